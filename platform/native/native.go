@@ -1,0 +1,3 @@
+// Package native opens the driver that fits this system and session. Open returns an error that
+// wraps platform.ErrNoDesktop when there is none.
+package native

@@ -1,0 +1,39 @@
+package platform
+
+import "image"
+
+// Screen reads the displays.
+type Screen interface {
+	// Displays lists the displays, the primary one first. The list is never empty.
+	Displays() ([]Display, error)
+
+	// Capture returns what the area shows now. The caller may overwrite the pixels. They are valid
+	// until the next Capture, so calls must not overlap.
+	Capture(area image.Rectangle) (Pixels, error)
+
+	// WatchPaint signals on the channel when anything on screen is repainted, until stop is called.
+	// Repaints that happen while a signal waits are merged into it.
+	WatchPaint() (painted <-chan struct{}, stop func(), err error)
+}
+
+// Display is one monitor.
+type Display struct {
+	ID     string
+	Bounds image.Rectangle
+	Scale  float64 // Pixels per logical point.
+}
+
+// BytesPerPixel is the size of one pixel: blue, green, red and an unused byte.
+const BytesPerPixel = 4
+
+// Pixels is a picture in the byte order that all three systems capture in.
+type Pixels struct {
+	Data          []byte
+	Width, Height int
+	Stride        int // Bytes from one row to the next.
+}
+
+// Row returns the pixels of row y.
+func (p Pixels) Row(y int) []byte {
+	return p.Data[y*p.Stride:][:p.Width*BytesPerPixel]
+}

@@ -1,0 +1,71 @@
+//go:build linux
+
+package x11
+
+import (
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+)
+
+type atoms struct {
+	clipboard, protocols, state, ping, pid, opacity, opaqueRegion xproto.Atom
+
+	session  xproto.Atom // The selection that the one Deskbridge of a display owns.
+	lentKeys xproto.Atom // On the root window: keycodes to give back if we die while typing.
+}
+
+func intern(conn *xgb.Conn) (atoms, error) {
+	var a atoms
+	cookies := map[*xproto.Atom]xproto.InternAtomCookie{}
+	for name, atom := range map[string]*xproto.Atom{
+		"CLIPBOARD":              &a.clipboard,
+		"WM_PROTOCOLS":           &a.protocols,
+		"WM_STATE":               &a.state,
+		"_NET_WM_PING":           &a.ping,
+		"_NET_WM_PID":            &a.pid,
+		"_NET_WM_WINDOW_OPACITY": &a.opacity,
+		"_NET_WM_OPAQUE_REGION":  &a.opaqueRegion,
+		"_DESKBRIDGE_SESSION":    &a.session,
+		"_DESKBRIDGE_LENT_KEYS":  &a.lentKeys,
+	} {
+		cookies[atom] = xproto.InternAtom(conn, false, uint16(len(name)), name)
+	}
+	for atom, cookie := range cookies {
+		reply, err := cookie.Reply()
+		if err != nil {
+			return atoms{}, err
+		}
+		*atom = reply.Atom
+	}
+	return a, nil
+}
+
+// maxPropertyWords bounds what another program can make us read.
+const maxPropertyWords = 1024
+
+func (d *Desktop) property(window xproto.Window, name xproto.Atom) xproto.GetPropertyCookie {
+	return xproto.GetProperty(d.conn, false, window, name, xproto.GetPropertyTypeAny, 0, maxPropertyWords)
+}
+
+func (d *Desktop) setProperty(window xproto.Window, name xproto.Atom, data []byte) {
+	xproto.ChangeProperty(d.conn, xproto.PropModeReplace, window, name, xproto.AtomString, 8, uint32(len(data)), data)
+}
+
+// value returns a property's bytes: none when it, or its window, does not exist.
+func value(cookie xproto.GetPropertyCookie) []byte {
+	reply, err := cookie.Reply()
+	if err != nil {
+		return nil
+	}
+	return reply.Value
+}
+
+// words returns a property's 32-bit values.
+func words(cookie xproto.GetPropertyCookie) []uint32 {
+	data := value(cookie)
+	list := make([]uint32, len(data)/4)
+	for i := range list {
+		list[i] = xgb.Get32(data[4*i:])
+	}
+	return list
+}

@@ -1,0 +1,155 @@
+//go:build linux
+
+package x11
+
+import (
+	"image"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"deskbridge/platform"
+	"deskbridge/platform/platformtest"
+)
+
+func stage(t *testing.T) *platformtest.Stage {
+	session := platformtest.NewSession(t)
+	desktop, err := Open(session.Display)
+	require.NoError(t, err)
+	return platformtest.NewStage(t, session, desktop)
+}
+
+func TestContract(t *testing.T) {
+	platformtest.Contract(t, stage)
+}
+
+func TestTypingIsExactOnAnyLayoutAndLeavesItAsItWas(t *testing.T) {
+	const probeKey, capsLock, numLock = 24, 66, 77
+	for name, test := range map[string]struct {
+		layout  []string
+		presses []byte // What the person pressed before.
+		probe   string // What the top row's first letter key types, before and after.
+	}{
+		"German":              {layout: []string{"de"}, probe: "q"},
+		"French":              {layout: []string{"fr"}, probe: "a"},
+		"Dvorak":              {layout: []string{"us", "-variant", "dvorak"}, probe: "'"},
+		"dead keys":           {layout: []string{"us", "-variant", "intl"}, probe: "q"},
+		"Russian alone":       {layout: []string{"ru"}, probe: "й"},
+		"second group active": {layout: []string{"us,ru", "-option", "grp:caps_toggle"}, presses: []byte{capsLock}, probe: "й"},
+		"Caps and Num Lock":   {layout: []string{"fr"}, presses: []byte{capsLock, numLock}, probe: "A"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := stage(t)
+			s.Run("setxkbmap", test.layout...)
+			in := &s.Desktop.(*Desktop).input
+			press := func(keycode byte) {
+				require.NoError(t, in.send(in.event(in.event(nil, 2, keycode), 3, keycode)))
+			}
+			for _, keycode := range test.presses {
+				press(keycode)
+			}
+			press(probeKey)
+			before := s.Run("xmodmap", "-pke")
+
+			s.Type(platformtest.MixedText)
+			press(probeKey)
+			platformtest.Becomes(t, test.probe+platformtest.MixedText+test.probe, s.Pad.Body)
+
+			require.NoError(t, s.Desktop.Press(platform.Chord{Shortcut: true, Key: "a"}))
+			require.NoError(t, s.Desktop.Drain(t.Context(), s.Focused().ID))
+			s.Type("z")
+			platformtest.Becomes(t, "z", s.Pad.Body)
+			assert.Equal(t, before, s.Run("xmodmap", "-pke"))
+		})
+	}
+}
+
+func TestLeftHandedMouseStillSelects(t *testing.T) {
+	s := stage(t)
+	require.NoError(t, s.Desktop.MovePointer(image.Pt(500, 400)))
+	s.Run("xmodmap", "-e", "pointer = 3 2 1")
+	require.NoError(t, s.Desktop.Click(platform.Left))
+	platformtest.Becomes(t, []string{"press 1 at 500,400", "release 1 at 500,400"}, s.Pad.Events)
+}
+
+func TestPrimaryDisplayNeedNotBeAtTheOrigin(t *testing.T) {
+	s := stage(t)
+	s.Run("xrandr", "--setmonitor", "left", "960/254x1080/285+0+0", "screen")
+	s.Run("xrandr", "--setmonitor", "*right", "960/254x1000/285+960+80", "none")
+	displays, err := s.Desktop.Displays()
+	require.NoError(t, err)
+	require.Len(t, displays, 2)
+	assert.Equal(t, image.Rect(960, 80, 1920, 1080), displays[0].Bounds)
+
+	s.Person("mousemove", "0", "0")
+	assert.False(t, s.TakePersonEvents()[0].AtCorner)
+	s.Person("mousemove", "960", "80")
+	assert.True(t, s.TakePersonEvents()[0].AtCorner)
+}
+
+func TestClaimUndoesWhatAKilledDriverLeft(t *testing.T) {
+	s := stage(t)
+	d := s.Desktop.(*Desktop)
+	s.Type("a")
+	before := s.Run("xmodmap", "-pke")
+	require.NoError(t, d.MovePointer(image.Pt(500, 400)))
+	require.NoError(t, d.PressButton(platform.Left))
+	_, err := d.Type([]rune("世界"))
+	require.NoError(t, err)
+	require.NotEqual(t, before, s.Run("xmodmap", "-pke"))
+	d.input.button, d.input.lentKeys = 0, nil
+
+	require.NoError(t, d.Claim("the next one"))
+	platformtest.Becomes(t, []string{"press 1 at 500,400", "release 1 at 500,400"}, s.Pad.Events)
+	assert.Equal(t, before, s.Run("xmodmap", "-pke"))
+	assert.EqualError(t, d.Claim("another"), "this graphical session is held by the next one; stop that one first")
+}
+
+func TestServerThatDemandsACookie(t *testing.T) {
+	authority := filepath.Join(t.TempDir(), "authority")
+	entry := "\xff\xff\x00\x00\x00\x00\x00\x12" + cookieScheme + "\x00\x10" + strings.Repeat("k", 16)
+	require.NoError(t, os.WriteFile(authority, []byte(entry), 0o600))
+	display := platformtest.NewServer(t, "-auth", authority)
+
+	t.Setenv("XAUTHORITY", os.DevNull)
+	_, err := Open(display)
+	require.ErrorIs(t, err, platform.ErrNoDesktop)
+
+	t.Setenv("XAUTHORITY", authority)
+	desktop, err := Open(display)
+	require.NoError(t, err)
+	defer desktop.Close()
+	require.NoError(t, desktop.MovePointer(image.Pt(5, 6)))
+	at, _, err := desktop.Pointer()
+	require.NoError(t, err)
+	assert.Equal(t, image.Pt(5, 6), at)
+}
+
+func FuzzParseKeymap(f *testing.F) {
+	reply := make([]byte, 40)
+	reply[15], reply[17], reply[20] = 1, 8, 1
+	f.Add(append(reply, 1, 0, 0, 0, 2, 1, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 2, 0, 'a', 0, 0, 0, 'A', 0, 0, 0))
+	f.Fuzz(func(t *testing.T, reply []byte) {
+		layout, err := parseKeymap(reply)
+		if err != nil {
+			return
+		}
+		require.Len(t, layout.keys, int(reply[20]))
+		for _, k := range layout.keys {
+			for group := range byte(4) {
+				k.symbol(group, 1)
+			}
+		}
+	})
+}
+
+func FuzzFindCookie(f *testing.F) {
+	f.Add([]byte("\xff\xff\x00\x00\x00\x011\x00\x12" + cookieScheme + "\x00\x02ab"))
+	f.Fuzz(func(t *testing.T, authority []byte) {
+		assert.Contains(t, string(authority), string(findCookie(authority, 1)))
+	})
+}
