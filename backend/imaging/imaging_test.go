@@ -50,7 +50,9 @@ func TestPictureShowsTheSourceAtAnySize(t *testing.T) {
 			{image.Pt(333, 301), image.Pt(333, 301)},
 			{image.Pt(1569, 33), image.Pt(1568, 33)},
 		} {
-			gradient := func(x, y int, size image.Point) [3]byte { return [3]byte{byte(255 * x / size.X), byte(255 * y / size.Y), 60} }
+			gradient := func(x, y int, size image.Point) [3]byte {
+				return [3]byte{byte(255 * x / size.X), byte(255 * y / size.Y), 60}
+			}
 			source := paint(test.source.X, test.source.Y, func(x, y int) [3]byte { return gradient(x, y, test.source) })
 			picture, err := new(Encoder).Encode(source, Options{MaxWidth: 1568, Quality: 90})
 			require.NoError(t, err)

@@ -1,0 +1,17 @@
+package action
+
+// The catalogue.
+var (
+	SystemInfo    = Action[None, Info]{Spec{"system.info", ScopeStatus, Low, Read}}
+	RequestStatus = Action[Request, None]{Spec{"request.status", ScopeStatus, Low, Read}}
+
+	AppList       = Action[None, []App]{Spec{"app.list", ScopeAppList, Low, Read}}
+	ScreenCapture = Action[Capture, Observation]{Spec{"screen.capture", ScopeApp, Low, Read}}
+
+	MouseMove      = Action[Move, None]{Spec{"mouse.move", ScopeApp, Medium, Input}}
+	MouseClick     = Action[Click, None]{Spec{"mouse.click", ScopeApp, Medium, Input}}
+	MouseDrag      = Action[Drag, None]{Spec{"mouse.drag", ScopeApp, Medium, Input}}
+	MouseScroll    = Action[Scroll, None]{Spec{"mouse.scroll", ScopeApp, Medium, Input}}
+	KeyboardType   = Action[Type, None]{Spec{"keyboard.type", ScopeApp, Medium, Input}}
+	KeyboardHotkey = Action[Hotkey, None]{Spec{"keyboard.hotkey", ScopeApp, Medium, Input}}
+)

@@ -1,0 +1,66 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Code names a kind of failure. Codes are stable; messages are not.
+type Code string
+
+// The codes.
+const (
+	Invalid       Code = "invalid_parameters"
+	UnknownCaller Code = "unknown_caller"
+	Expired       Code = "expired"
+	Replayed      Code = "replayed"
+	NotGranted    Code = "not_granted"
+	NoLease       Code = "no_lease"
+	NotApproved   Code = "not_approved"
+	CornerStop    Code = "emergency_stop"
+	Stopped       Code = "stopped"
+	Protected     Code = "protected"
+	Stale         Code = "stale_state"
+	Interrupted   Code = "interrupted"
+	TimedOut      Code = "timed_out"
+	Unavailable   Code = "unavailable"
+	Internal      Code = "internal"
+)
+
+// Error is a refusal or failure, with a sentence that tells a model or a person what to do next.
+type Error struct {
+	Code    Code
+	Message string
+	Partial bool // Some of the effect may have happened.
+}
+
+// Errorf returns an *Error.
+func Errorf(code Code, format string, arguments ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, arguments...)}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Retryable reports whether observing again and repeating the action may succeed, with nothing
+// changed by the person.
+func (e *Error) Retryable() bool {
+	return !e.Partial && (e.Code == Stale || e.Code == Interrupted || e.Code == TimedOut)
+}
+
+// AsError gives any error a code.
+func AsError(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &Error{Code: TimedOut, Message: "The action ran out of time."}
+	}
+	return &Error{Code: Internal, Message: fmt.Sprintf("Deskbridge could not do this: %v.", err)}
+}
+
+// Partly marks err as having come after some effect, which progress describes.
+func Partly(err error, progress string) error {
+	cause := AsError(err)
+	return &Error{Code: cause.Code, Message: cause.Message + " " + progress, Partial: true}
+}

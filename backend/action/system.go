@@ -1,0 +1,29 @@
+package action
+
+import (
+	"image"
+	"time"
+
+	"deskbridge/platform"
+)
+
+// Info tells a caller where it stands.
+type Info struct {
+	Desktop  *Desktop // Nil when the caller may see no app, or there is no display.
+	AppCount int
+	Paused   bool
+	Latched  bool      // The corner has stopped control.
+	Control  bool      // The caller's lease is live.
+	LeaseEnd time.Time // Of the caller's last lease, live or not; zero if it had none.
+}
+
+// Desktop describes the graphical session.
+type Desktop struct {
+	Displays []platform.Display // The primary one first.
+	Pointer  image.Point
+}
+
+// Request names an earlier request of the same caller. The door that journaled it answers.
+type Request struct {
+	ID string `json:"requestId"`
+}

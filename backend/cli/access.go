@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"deskbridge/backend/action"
+	"deskbridge/backend/consent"
+	"deskbridge/backend/host"
+)
+
+func (p *program) access() *cobra.Command {
+	var (
+		name   string
+		change consent.Change
+		asJSON *bool
+	)
+	command := p.command("access", "Show or change what agents may reach", func(_ context.Context, h *host.Host) error {
+		if !reflect.ValueOf(change).IsZero() {
+			if err := h.ChangeAccess(name, change); err != nil {
+				return err
+			}
+		}
+		saved, err := h.Status()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(saved.Callers)
+		}
+		printCallers(saved.Callers)
+		if running, err := h.StatusAnywhere(); err == nil && running.Connection != host.Off {
+			say("The bridge is running. What you take away is gone now; what you add applies from its next start.")
+		}
+		return nil
+	})
+	flags := command.Flags()
+	flags.StringVar(&name, "for", "", "the agent to change (default: all)")
+	flags.StringArrayVar(&change.AddApps, "allow-app", nil, "add an app, such as primary-screen (repeatable)")
+	flags.StringArrayVar(&change.RemoveApps, "remove-app", nil, "remove an app (repeatable)")
+	flags.BoolVar(&change.ClearApps, "clear-apps", false, "remove all apps")
+	switchFlags(command, &change.Clipboard, "clipboard", "let agents paste what you copied")
+	asJSON = jsonFlag(command)
+	return command
+}
+
+// switchFlags declares --name and --no-name. The value stays nil when neither is given.
+func switchFlags(command *cobra.Command, value **bool, name, usage string) {
+	set := func(meaning bool) func(string) error {
+		return func(text string) error {
+			given, err := strconv.ParseBool(text)
+			*value = new(given == meaning)
+			return err
+		}
+	}
+	command.Flags().BoolFunc(name, usage, set(true))
+	command.Flags().BoolFunc("no-"+name, "undo --"+name, set(false))
+	command.MarkFlagsMutuallyExclusive(name, "no-"+name)
+}
+
+func printCallers(callers []host.CallerStatus) {
+	if len(callers) == 0 {
+		say("No agent is paired. Send !desktop setup to your agent, then run: deskbridge setup -")
+	}
+	for _, c := range callers {
+		say("%s, through %s", c.Name, c.Controller.User)
+		say("  Apps:      %s", list(c.Grant.Apps))
+		say("  Clipboard: %s", onOff(c.Grant.Clipboard))
+		if c.ControlSeconds > 0 {
+			say("  Control:   for another %s", time.Duration(c.ControlSeconds)*time.Second)
+		}
+		if slices.Contains(c.Grant.Apps, action.PrimaryScreen) {
+			say("  With control of %s, an agent can do anything that you can do at this computer.", action.PrimaryScreen)
+		}
+	}
+}
+
+func list(items []string) string {
+	return cmp.Or(strings.Join(items, ", "), "none")
+}
+
+func onOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
+}

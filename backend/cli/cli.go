@@ -1,0 +1,112 @@
+// Package cli is the deskbridge command. [Main] runs it.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"deskbridge/backend/host"
+	"deskbridge/backend/visible"
+)
+
+// Exit statuses.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// program is the state that all subcommands share.
+type program struct {
+	storage string
+	level   slog.LevelVar
+	changed chan struct{} // The host's status has changed.
+	started bool          // The arguments were understood.
+}
+
+// usageError is a fault in the arguments that only the subcommand could see.
+type usageError struct{ error }
+
+func usagef(format string, arguments ...any) error {
+	return usageError{fmt.Errorf(format, arguments...)}
+}
+
+// Main runs the command line and returns its exit status.
+func Main(arguments []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	p := &program{changed: make(chan struct{}, 1)}
+	root := &cobra.Command{
+		Use: "deskbridge", Short: "Let AI agents use this computer, on terms set here",
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.PersistentFlags().StringVarP(&p.storage, "storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
+	cobra.EnableCommandSorting = false
+	root.AddCommand(p.setup(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(), p.login(), p.pair(), p.version())
+	root.SetArgs(arguments)
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(os.Stderr, "deskbridge:", visible.Escape(strings.TrimSpace(line)))
+	}
+	if _, misused := errors.AsType[usageError](err); misused || !p.started {
+		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// command returns a subcommand that runs on the open storage folder, and takes no arguments.
+func (p *program) command(use, short string, run func(context.Context, *host.Host) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			p.started = true
+			h, err := host.Open(host.Options{
+				Storage: p.storage, Program: command.CommandPath(), Changed: p.noteChange,
+				Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: &p.level})),
+			})
+			if err != nil {
+				return err
+			}
+			err = run(command.Context(), h)
+			return errors.Join(err, h.Close())
+		},
+	}
+}
+
+func (p *program) noteChange() {
+	select {
+	case p.changed <- struct{}{}:
+	default:
+	}
+}
+
+// say prints one line, which may hold text from an agent or a server.
+func say(format string, arguments ...any) {
+	fmt.Println(visible.Escape(fmt.Sprintf(format, arguments...)))
+}
+
+func jsonFlag(command *cobra.Command) *bool {
+	return command.Flags().Bool("json", false, "print JSON")
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"deskbridge/backend/consent"
+	"deskbridge/backend/host"
+	"deskbridge/backend/mindroom"
+)
+
+func (p *program) run() *cobra.Command {
+	var (
+		options      = host.StartOptions{Picture: host.DefaultPicture, EndOnStop: true}
+		allowControl bool
+		leaseMinutes = 15
+	)
+	command := p.command("run", "Run the bridge in this terminal, until Ctrl+C", func(ctx context.Context, h *host.Host) error {
+		if allowControl {
+			options.Control = time.Duration(leaseMinutes) * time.Minute
+		}
+		refuseSuspension()
+		bridge, err := h.Start(ctx, options)
+		if err != nil {
+			return err
+		}
+		return p.follow(h, bridge)
+	})
+	flags := command.Flags()
+	mindroom.ControllerFlags(flags, &options.Controller)
+	command.MarkFlagsRequiredTogether(controllerFlags...)
+	flags.StringArrayVar(&options.Requesters, "allow-requester", nil, "for this run, in place of the saved requesters (repeatable)")
+	flags.StringArrayVar(&options.Agents, "allow-agent", nil, "for this run, in place of the saved agents (repeatable)")
+	flags.StringArrayVar(&options.Apps, "allow-app", nil, "for this run, in place of the saved apps (repeatable)")
+	flags.BoolVar(&allowControl, "allow-control", false, "let agents click and type, until the lease ends")
+	flags.Var(bounded{&leaseMinutes, int(consent.MinLease.Minutes()), int(consent.MaxLease.Minutes())}, "lease-minutes", "length of that lease")
+	flags.Var(bounded{&options.Picture.MaxWidth, 320, 3840}, "max-screenshot-width", "pictures are scaled down to this many pixels")
+	flags.Var(bounded{&options.Picture.Quality, 40, 95}, "jpeg-quality", "quality of pictures")
+	flags.FuncP("log-level", "l", "DEBUG, INFO, WARNING or ERROR (default INFO)", func(level string) error {
+		return p.level.UnmarshalText([]byte(strings.Replace(strings.ToUpper(level), "WARNING", "WARN", 1)))
+	})
+	return command
+}
+
+// follow tells the person what changes, until the bridge ends.
+func (p *program) follow(h *host.Host, bridge *host.Bridge) error {
+	var shown host.Status
+	for {
+		select {
+		case <-bridge.Done():
+			if bridge.Err() == nil {
+				say("Stopped.")
+			}
+			return bridge.Err()
+		case <-p.changed:
+		}
+		status, err := h.Status()
+		if err != nil || status.Connection == host.Off {
+			continue
+		}
+		if shown.Connection == "" {
+			printCallers(status.Callers)
+		}
+		if status.Connection != shown.Connection {
+			printConnection(status)
+		}
+		if status.EmergencyStop && !shown.EmergencyStop {
+			say("Emergency stop: the pointer reached the top-left corner. Control is off until you start the bridge again.")
+		}
+		shown = status
+	}
+}
+
+func printConnection(status host.Status) {
+	switch status.Connection {
+	case host.Online:
+		say("Desktop bridge online. Ctrl+C stops it; the pointer in the top-left corner ends control.")
+	case host.Reconnecting:
+		say("Offline, and trying again: %s.", status.Problem)
+	case host.Off, host.Connecting:
+	}
+}
+
+// bounded is an integer flag with a range.
+type bounded struct {
+	value     *int
+	low, high int
+}
+
+func (b bounded) String() string { return strconv.Itoa(*b.value) }
+func (b bounded) Type() string   { return fmt.Sprintf("%d-%d", b.low, b.high) }
+
+func (b bounded) Set(text string) error {
+	number, err := strconv.Atoi(text)
+	if err != nil || number < b.low || number > b.high {
+		return fmt.Errorf("give a whole number from %d to %d", b.low, b.high)
+	}
+	*b.value = number
+	return nil
+}

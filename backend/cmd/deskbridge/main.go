@@ -1,0 +1,12 @@
+// Command deskbridge sets up, runs and stops Deskbridge from a terminal.
+package main
+
+import (
+	"os"
+
+	"deskbridge/backend/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -1,0 +1,107 @@
+package consent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"deskbridge/backend/action"
+)
+
+// Grant is what one caller may reach. The zero grant allows only status. A grant's lists are never
+// changed in place.
+type Grant struct {
+	Apps      []string `json:"apps"`
+	Clipboard bool     `json:"clipboard"` // Paste what others copied.
+}
+
+// Empty reports whether the grant gives access to nothing.
+func (g Grant) Empty() bool {
+	return len(g.Apps) == 0
+}
+
+// Intersect returns what both grants allow.
+func (g Grant) Intersect(other Grant) Grant {
+	return Grant{Apps: common(g.Apps, other.Apps), Clipboard: g.Clipboard && other.Clipboard}
+}
+
+func common(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(item string) bool { return !slices.Contains(b, item) })
+}
+
+func (g Grant) covers(need action.Need) error {
+	refuse := func(what string) error {
+		return action.Errorf(action.NotGranted, "%s Only the person at the computer can allow it, in Deskbridge.", what)
+	}
+	switch {
+	case need.Scope == action.ScopeAppList && len(g.Apps) > 0, need.Scope == action.ScopeApp && slices.Contains(g.Apps, need.App):
+		return nil
+	case need.Scope == action.ScopeApp:
+		return refuse(fmt.Sprintf("The app %q is not allowed.", need.App))
+	default:
+		return refuse("No app is allowed.")
+	}
+}
+
+// Limits of a grant.
+const (
+	maxApps        = 256
+	maxAppIDLength = 256
+)
+
+// OwnApp is the app id, and the window class, of Deskbridge's window.
+const OwnApp = "deskbridge-app"
+
+// answeringApps can approve things for the person, so no agent may operate them.
+var answeringApps = []string{OwnApp, "deskbridge", "chat.mindroom.menubar", "chat.mindroom.desktophelper"}
+
+// Validate refuses a grant that may not be given.
+func (g Grant) Validate() error {
+	if len(g.Apps) > maxApps {
+		return fmt.Errorf("a grant holds at most %d apps", maxApps)
+	}
+	for _, app := range g.Apps {
+		switch {
+		case app == "" || len(app) > maxAppIDLength || strings.ContainsFunc(app, unicode.IsControl):
+			return fmt.Errorf("%q is not an app id", app)
+		case strings.Contains(app, "*"):
+			return fmt.Errorf("%q has a wildcard; name each app", app)
+		case app == "APPLICATION_ID":
+			return fmt.Errorf("put an app id, such as %s, in place of %s", action.PrimaryScreen, app)
+		case slices.ContainsFunc(answeringApps, func(own string) bool { return strings.EqualFold(own, app) }):
+			return fmt.Errorf("%s can never be allowed: an agent could use it to give itself access", app)
+		}
+	}
+	return nil
+}
+
+// Change is an edit to a grant. Lists are cleared before they are added to; a nil switch is kept.
+type Change struct {
+	ClearApps  bool     `json:"clearApps,omitempty"`
+	AddApps    []string `json:"addApps,omitempty"`
+	RemoveApps []string `json:"removeApps,omitempty"`
+	Clipboard  *bool    `json:"clipboard,omitempty"`
+}
+
+// Apply returns the edited grant.
+func (c Change) Apply(g Grant) Grant {
+	g.Apps = edit(g.Apps, c.ClearApps, c.AddApps, c.RemoveApps)
+	if c.Clipboard != nil {
+		g.Clipboard = *c.Clipboard
+	}
+	return g
+}
+
+func edit(list []string, empty bool, add, remove []string) []string {
+	if empty {
+		list = nil
+	}
+	edited := []string{}
+	for _, item := range slices.Concat(list, add) {
+		if !slices.Contains(edited, item) && !slices.Contains(remove, item) {
+			edited = append(edited, item)
+		}
+	}
+	return edited
+}

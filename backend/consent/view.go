@@ -1,0 +1,42 @@
+package consent
+
+import "time"
+
+// View is the authority at one moment.
+type View struct {
+	Paused  bool
+	Latched bool
+	Callers []CallerView
+}
+
+// CallerView is one caller's standing.
+type CallerView struct {
+	Caller
+	LeaseLeft     time.Duration
+	LeaseEnd      time.Time // Of the last lease, live or not; zero if there was none.
+	WantedControl bool      // It was refused for want of a lease, and the person has not answered.
+}
+
+// View returns the present state.
+func (a *Authority) View() View {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	now := a.clock()
+	view := View{Paused: a.paused, Latched: a.latched}
+	for _, s := range a.callers {
+		view.Callers = append(view.Callers, CallerView{
+			Caller: s.Caller, LeaseLeft: s.lease.left(now), LeaseEnd: s.lease.until.Wall, WantedControl: s.wantedControl,
+		})
+	}
+	return view
+}
+
+// Caller returns one caller's standing; an unknown caller's is empty.
+func (v View) Caller(id CallerID) CallerView {
+	for _, caller := range v.Callers {
+		if caller.ID == id {
+			return caller
+		}
+	}
+	return CallerView{}
+}

@@ -1,0 +1,190 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"deskbridge/backend/apps"
+	"deskbridge/backend/consent"
+	"deskbridge/backend/engine"
+	"deskbridge/backend/imaging"
+	"deskbridge/backend/journal"
+	"deskbridge/backend/mindroom"
+	"deskbridge/backend/settings"
+	"deskbridge/platform/native"
+)
+
+// DefaultPicture is the size and quality of pictures unless the person chooses others.
+var DefaultPicture = imaging.Options{MaxWidth: 1568, Quality: 80}
+
+// StartOptions apply to one run of the bridge, and are never saved.
+type StartOptions struct {
+	Overrides
+	Picture imaging.Options
+	Control time.Duration // A lease for every caller that has an app.
+	// EndOnStop makes Stop end the bridge, where there is no window to resume it in.
+	EndOnStop bool
+}
+
+// Bridge is a running engine with its doors.
+type Bridge struct {
+	host      *Host
+	options   StartOptions
+	callers   []settings.Caller // Who they are; their grants are the authority's.
+	authority *consent.Authority
+	engine    *engine.Engine
+	noDesktop error
+
+	cancel  context.CancelFunc
+	closers []func()
+	done    chan struct{}
+	err     error
+
+	mu         sync.Mutex
+	connection Connection
+	fault      error // Why the connection is lost.
+	last       *journal.AuditEntry
+}
+
+// Start runs the bridge until ctx ends, the host is closed, or the bridge fails for good. It
+// returns before the homeserver has been reached.
+func (h *Host) Start(ctx context.Context, options StartOptions) (*Bridge, error) {
+	b := &Bridge{host: h, options: options, connection: Connecting, done: make(chan struct{})}
+	ctx, b.cancel = context.WithCancel(ctx)
+	door, err := b.assemble()
+	if err != nil {
+		b.close()
+		return nil, err
+	}
+	h.setBridge(b, nil)
+	go func() {
+		b.err = door.Run(ctx)
+		b.close()
+		h.setBridge(nil, b.err)
+		close(b.done)
+	}()
+	return b, nil
+}
+
+func (h *Host) setBridge(bridge *Bridge, problem error) {
+	h.mu.Lock()
+	h.bridge, h.problem = bridge, problem
+	h.mu.Unlock()
+	h.options.Changed()
+}
+
+func (b *Bridge) assemble() (*mindroom.Door, error) {
+	h := b.host
+	unlock, err := h.lock()
+	if err != nil {
+		return nil, err
+	}
+	b.closers = append(b.closers, unlock)
+	if err := b.admitCallers(); err != nil {
+		return nil, err
+	}
+	channel, err := h.openChannel(settings.Controllers(b.callers))
+	if err != nil {
+		return nil, err
+	}
+	capabilities, err := b.openCapabilities()
+	if err != nil {
+		return nil, err
+	}
+	b.engine = engine.New(b.authority, h.store.DB, h.options.Log, capabilities, b.noteAction)
+	if err := b.grantAtStart(); err != nil {
+		return nil, err
+	}
+	if err := b.listen(); err != nil {
+		return nil, err
+	}
+	return mindroom.New(channel, h.store.DB, h.options.Log, b.engine, b.noteConnection), nil
+}
+
+func (b *Bridge) admitCallers() error {
+	saved, err := b.host.store.Callers()
+	if err != nil {
+		return err
+	}
+	if b.callers, err = b.options.apply(saved); err != nil {
+		return err
+	}
+	if !b.grants(func(g consent.Grant) bool { return !g.Empty() }) {
+		return errors.New("nothing is allowed yet; choose what agents may reach, for example with: deskbridge access --allow-app primary-screen")
+	}
+	var admitted []consent.Caller
+	for _, c := range b.callers {
+		admitted = append(admitted, consent.Caller{ID: idOf(c), Grant: c.Grant})
+	}
+	b.authority = consent.New(admitted, consent.SystemClock(), b.host.options.Changed)
+	return nil
+}
+
+// grants reports whether any caller starts with a grant of that kind.
+func (b *Bridge) grants(kind func(consent.Grant) bool) bool {
+	return slices.ContainsFunc(b.callers, func(c settings.Caller) bool { return kind(c.Grant) })
+}
+
+func (b *Bridge) openCapabilities() (engine.Capabilities, error) {
+	var capabilities engine.Capabilities
+	capabilities.Apps, b.noDesktop = b.openApps()
+	capabilities.NoDesktop = b.noDesktop
+	return capabilities, b.noDesktop
+}
+
+func (b *Bridge) openApps() (*apps.Apps, error) {
+	desktop, err := native.Open()
+	if err != nil {
+		return nil, err
+	}
+	b.closers = append(b.closers, desktop.Close)
+	if err := desktop.Claim(b.host.name()); err != nil {
+		return nil, err
+	}
+	return apps.New(desktop, b.options.Picture, b.authority.ReachCorner)
+}
+
+func (b *Bridge) grantAtStart() error {
+	for _, c := range b.callers {
+		if b.options.Control > 0 && len(c.Grant.Apps) > 0 {
+			if err := b.authority.GrantLease(idOf(c), b.options.Control); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Bridge) close() {
+	b.cancel()
+	for _, closer := range slices.Backward(b.closers) {
+		closer()
+	}
+}
+
+func (b *Bridge) noteConnection(err error) {
+	b.mu.Lock()
+	b.connection, b.fault = Online, err
+	if err != nil {
+		b.connection = Reconnecting
+	}
+	b.mu.Unlock()
+	b.host.options.Changed()
+}
+
+func (b *Bridge) noteAction(entry journal.AuditEntry) {
+	b.host.options.Log.Info("Action", "caller", entry.Caller, "action", entry.Action, "decision", entry.Decision, "outcome", entry.Outcome, "ms", entry.DurationMs)
+	b.mu.Lock()
+	b.last = &entry
+	b.mu.Unlock()
+	b.host.options.Changed()
+}
+
+// Done is closed when the bridge has ended.
+func (b *Bridge) Done() <-chan struct{} { return b.done }
+
+// Err returns, once Done is closed, why the bridge ended: nil if it was told to.
+func (b *Bridge) Err() error { return b.err }

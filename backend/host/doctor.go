@@ -1,0 +1,87 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"deskbridge/backend/action"
+	"deskbridge/backend/apps"
+	"deskbridge/backend/imaging"
+	"deskbridge/backend/settings"
+	"deskbridge/platform/native"
+)
+
+// Verdict is how a check came out.
+type Verdict string
+
+// The verdicts.
+const (
+	Good    Verdict = "ok"
+	Limited Verdict = "note" // Deskbridge works, but less well than it could.
+	Bad     Verdict = "fail"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Check   string  `json:"check"`
+	Verdict Verdict `json:"verdict"`
+	Detail  string  `json:"detail"`
+}
+
+func finding(check string, err error, good string) Finding {
+	if err != nil {
+		return Finding{check, Bad, err.Error()}
+	}
+	return Finding{check, Good, good}
+}
+
+// Doctor tries each thing that the bridge depends on. It sends no input, and disturbs no running bridge.
+func (h *Host) Doctor(ctx context.Context) []Finding {
+	findings := []Finding{{"storage", Good, h.store.Dir}, checkDisplay(ctx), {"pictures", Good, "libjpeg-turbo"}}
+	if !imaging.Accelerated() {
+		findings[2] = Finding{"pictures", Limited, "libjpeg-turbo is missing, so pictures are slower; on Debian and Ubuntu, install libturbojpeg0"}
+	}
+	return append(findings, h.checkMatrix(ctx)...)
+}
+
+func checkDisplay(ctx context.Context) Finding {
+	desktop, err := native.Open()
+	if err != nil {
+		return finding("display", err, "")
+	}
+	defer desktop.Close()
+	capability, err := apps.New(desktop, DefaultPicture, func() {})
+	if err != nil {
+		return finding("display", err, "")
+	}
+	seen, err := capability.Observe(action.Call{Context: ctx}, action.Capture{Target: action.Target{App: action.PrimaryScreen}})
+	return finding("display", cmp.Or(err, seen.PictureErr), fmt.Sprintf("%dx%d; capture works, and the person's input is seen", seen.Window.Dx(), seen.Window.Dy()))
+}
+
+func (h *Host) checkMatrix(ctx context.Context) []Finding {
+	channel, err := h.openChannel(nil)
+	if err != nil {
+		return []Finding{finding("sign-in", err, "")}
+	}
+	key := Finding{"key", Good, "in the system keyring"}
+	if place, _ := h.store.KeyPlace(); place == settings.InFile {
+		key = Finding{"key", Limited, "in an owner-only file, because no keyring answered at sign-in"}
+	}
+	err = channel.CheckSession(ctx)
+	findings := []Finding{key, finding("sign-in", err, fmt.Sprintf("%s on %s", channel.Device.User, channel.Device.Homeserver))}
+	if err != nil {
+		return findings
+	}
+	callers, err := h.store.Callers()
+	if err == nil && len(callers) == 0 {
+		err = errNotPaired
+	}
+	if err != nil {
+		return append(findings, finding("pairing", err, ""))
+	}
+	for _, pin := range settings.Controllers(callers) {
+		findings = append(findings, finding("pairing", channel.Trust(ctx, pin), fmt.Sprintf("%s has the key that was paired", pin.User)))
+	}
+	return findings
+}

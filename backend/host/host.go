@@ -1,0 +1,92 @@
+// Package host assembles a running Deskbridge, and is the one API for what the person can do. The
+// window and the command line both use it, and hold no rules of their own.
+//
+// [Open] a storage folder, then [Host.SignIn], [Host.Pair], [Host.ChangeAccess] and [Host.Start].
+package host
+
+import (
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+
+	"deskbridge/backend/journal"
+	"deskbridge/backend/settings"
+)
+
+// Options say how a host is used.
+type Options struct {
+	// Storage is the folder that the person named, or "" for the default one.
+	Storage string
+	// Program names this process to another Deskbridge that finds its place taken.
+	Program string
+	Log     *slog.Logger
+	// Changed, if set, is called after anything in the Status has changed. It must not block.
+	Changed func()
+}
+
+// Host is one storage folder, and the bridge if this process runs it. It is safe for concurrent use.
+type Host struct {
+	options Options
+	store   *settings.Store
+
+	mu      sync.Mutex
+	bridge  *Bridge
+	problem error // Why the last bridge ended by itself.
+}
+
+// Open opens the storage folder.
+func Open(options Options) (*Host, error) {
+	dir, err := settings.Locate(options.Storage)
+	if err != nil {
+		return nil, err
+	}
+	store, err := settings.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if options.Changed == nil {
+		options.Changed = func() {}
+	}
+	return &Host{options: options, store: store}, nil
+}
+
+// Close ends the bridge, if there is one, and closes the storage folder.
+func (h *Host) Close() error {
+	h.Disconnect()
+	return h.store.Close()
+}
+
+// ErrNotRunning means that there is no bridge to act on.
+var ErrNotRunning = errors.New("the bridge is not running")
+
+// Bridge returns the bridge that this process runs, or ErrNotRunning.
+func (h *Host) Bridge() (*Bridge, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.bridge == nil {
+		return nil, ErrNotRunning
+	}
+	return h.bridge, nil
+}
+
+// Disconnect ends the bridge that this process runs, if any, and waits until it has.
+func (h *Host) Disconnect() {
+	if bridge, err := h.Bridge(); err == nil {
+		bridge.cancel()
+		<-bridge.done
+	}
+}
+
+// Audit returns the newest entries of the audit log, oldest first.
+func (h *Host) Audit(limit int) ([]journal.AuditEntry, error) {
+	return h.store.DB.RecentAudit(limit)
+}
+
+// Version returns the version that Go stamped into the program from git.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

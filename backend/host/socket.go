@@ -1,0 +1,120 @@
+package host
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"deskbridge/backend/consent"
+)
+
+// request is all that another process can ask of a running bridge. Nothing here widens anything:
+// any program that runs as the person can use this socket. Every request is answered with the status.
+type request struct {
+	Stop   bool       `json:"stop,omitempty"`
+	Narrow *narrowing `json:"narrow,omitempty"`
+}
+
+type narrowing struct {
+	Name   string         `json:"name"`
+	Change consent.Change `json:"change"`
+}
+
+const (
+	socketFile     = "bridge.sock"
+	maxSocketPath  = 100 // Systems allow 104 to 108 bytes.
+	maxRequestSize = 1 << 20
+	socketLimit    = 5 * time.Second
+)
+
+// listen opens the socket, inside a folder that only the owner can enter.
+func (b *Bridge) listen() error {
+	path := filepath.Join(b.host.store.Dir, socketFile)
+	if len(path) > maxSocketPath {
+		short, err := os.MkdirTemp("", "deskbridge")
+		if err != nil {
+			return err
+		}
+		b.closers = append(b.closers, func() { _ = os.Remove(short) })
+		path = filepath.Join(short, socketFile)
+	}
+	_ = os.Remove(path)                       // Left by a bridge that was killed; we hold the lock.
+	listener, err := net.Listen("unix", path) //nolint:noctx // It does not block.
+	if err != nil {
+		return fmt.Errorf("open the socket for deskbridge stop: %w", err)
+	}
+	var serving sync.WaitGroup
+	b.closers = append(b.closers, func() {
+		_ = listener.Close()
+		serving.Wait()
+	})
+	serving.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			serving.Go(func() { b.serve(conn) })
+		}
+	})
+	return errors.Join(os.Chmod(path, 0o600), b.host.noteHolder(path))
+}
+
+func (b *Bridge) serve(conn net.Conn) {
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(socketLimit))
+	var asked request
+	if json.NewDecoder(io.LimitReader(conn, maxRequestSize)).Decode(&asked) != nil {
+		return
+	}
+	if asked.Stop {
+		b.Stop()
+	}
+	if narrow := asked.Narrow; narrow != nil {
+		_ = b.eachCaller(narrow.Name, func(id consent.CallerID) error {
+			b.authority.Narrow(id, narrow.Change)
+			return nil
+		})
+	}
+	status, _ := b.host.Status() // What could be read is still worth showing.
+	_ = json.NewEncoder(conn).Encode(status)
+}
+
+// ask sends a request to the bridge of another process, or returns ErrNotRunning.
+func (h *Host) ask(asked request) (status Status, err error) {
+	conn, err := net.DialTimeout("unix", h.holder().Socket, socketLimit) //nolint:noctx // Bounded by its own limit.
+	if err != nil {
+		return Status{}, ErrNotRunning
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(socketLimit))
+	if err = json.NewEncoder(conn).Encode(asked); err == nil {
+		err = json.NewDecoder(conn).Decode(&status)
+	}
+	if err != nil {
+		return Status{}, fmt.Errorf("%s did not answer: %w", h.holder().Name, err)
+	}
+	return status, nil
+}
+
+// StatusAnywhere is Status, with the bridge of whichever process runs it.
+func (h *Host) StatusAnywhere() (Status, error) {
+	status, err := h.ask(request{})
+	if errors.Is(err, ErrNotRunning) {
+		return h.Status()
+	}
+	return status, err
+}
+
+// StopAnywhere stops the bridge of whichever process runs it, and names that process.
+func (h *Host) StopAnywhere() (holder string, err error) {
+	holder = h.holder().Name
+	_, err = h.ask(request{Stop: true})
+	return holder, err
+}

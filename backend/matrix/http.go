@@ -1,0 +1,124 @@
+package matrix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"go.mau.fi/util/retryafter"
+	"maunium.net/go/mautrix"
+)
+
+// requestLimit bounds one request, and is longer than a sync's long poll.
+const requestLimit = 45 * time.Second
+
+func newClient(homeserver, token string) (*mautrix.Client, error) {
+	client, err := mautrix.NewClient(homeserver, "", token)
+	if err != nil {
+		return nil, err
+	}
+	dialer := net.Dialer{
+		Timeout: 5 * time.Second,
+		// A long poll is silent, so only probes notice a server or network that went away.
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 2 * time.Second, Interval: 2 * time.Second, Count: 4},
+	}
+	client.UserAgent = "Deskbridge"
+	client.ResponseSizeLimit = 64 << 20
+	client.Client = &http.Client{
+		Timeout: requestLimit,
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, ForceAttemptHTTP2: true,
+			MaxIdleConnsPerHost: 4, IdleConnTimeout: 90 * time.Second,
+		},
+		// A redirect would take the password or token to an address that the person never saw.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return client, nil
+}
+
+// status returns the HTTP status behind an error, or zero when the server was not reached.
+func status(err error) int {
+	if failure, ok := errors.AsType[mautrix.HTTPError](err); ok && failure.Response != nil {
+		return failure.Response.StatusCode
+	}
+	return 0
+}
+
+// passing reports whether a failed request may succeed unchanged.
+func passing(err error) bool {
+	if _, ok := errors.AsType[mautrix.HTTPError](err); !ok {
+		return false
+	}
+	code := status(err)
+	return code < 400 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
+}
+
+// The waits between attempts. The longest keeps reconnection within three seconds.
+const (
+	firstRetry   = 100 * time.Millisecond
+	longestRetry = 2 * time.Second
+)
+
+// pause waits before the next attempt: as long as a rate limit asks, or else longer each time.
+func pause(ctx context.Context, err error, attempt int) error {
+	wait := min(firstRetry<<min(attempt, 8), longestRetry)
+	if failure, ok := errors.AsType[mautrix.HTTPError](err); ok && status(err) == http.StatusTooManyRequests {
+		wait = retryafter.Parse(failure.Response.Header.Get("Retry-After"), wait)
+		if failure.RespError != nil {
+			if milliseconds, ok := failure.RespError.ExtraData["retry_after_ms"].(float64); ok {
+				wait = time.Duration(milliseconds) * time.Millisecond
+			}
+		}
+		wait = max(wait, firstRetry)
+	}
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait {
+		return err
+	}
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return err
+	}
+}
+
+// retry repeats a request until it succeeds, fails for good, or no time is left.
+func retry(ctx context.Context, request func() error) error {
+	for attempt := 0; ; attempt++ {
+		if err := request(); !passing(err) || pause(ctx, err, attempt) != nil {
+			return err
+		}
+	}
+}
+
+// ErrSignedOut means that the homeserver no longer accepts the device.
+var ErrSignedOut = errors.New("this computer was signed out of Matrix; sign in again (deskbridge login --replace), then send !desktop rotate in the chat")
+
+// explain turns a failed request of the signed-in device into words for the person.
+func (c *Channel) explain(err error) error {
+	if status(err) == http.StatusUnauthorized || errors.Is(err, mautrix.MForbidden) || errors.Is(err, mautrix.MUserDeactivated) {
+		return ErrSignedOut
+	}
+	return describe(c.Device.Homeserver, err)
+}
+
+// describe names the cause of a failed request, without the URL and its tokens.
+func describe(homeserver string, err error) error {
+	failure, ok := errors.AsType[mautrix.HTTPError](err)
+	switch {
+	case !ok:
+		return err
+	case failure.RespError != nil:
+		return fmt.Errorf("the homeserver %s answered %s: %.200s", homeserver, failure.RespError.ErrCode, failure.RespError.Err)
+	case failure.Response != nil:
+		return fmt.Errorf("%s did not answer as a Matrix homeserver does (HTTP %d); check the address", homeserver, failure.Response.StatusCode)
+	}
+	if cause, ok := errors.AsType[*url.Error](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot reach the homeserver %s (%w); check the address and your network", homeserver, err)
+}

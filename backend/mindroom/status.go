@@ -1,0 +1,69 @@
+package mindroom
+
+import (
+	"image"
+
+	"deskbridge/backend/action"
+	"deskbridge/platform"
+)
+
+func translateStatus(j *job) error {
+	plain(j, action.SystemInfo, action.None{}, renderStatus)
+	return action.Decode(j.Parameters, &action.None{})
+}
+
+func renderStatus(info action.Info) fields {
+	bridge := fields{
+		"gui_mode": "observe_only", "control_available": info.Control, "emergency_stop_latched": info.Latched, "stopped": info.Paused,
+		"allowed_app_count": info.AppCount, "browser_enabled": false, "gui_available": info.Desktop != nil,
+		"observation_modes": []string{modeTree, modeScreenshot, modeBoth, modeNone}, "durable_commands": true,
+		"file_roots": []any{}, "file_roots_truncated": false,
+		"shell": fields{
+			"enabled": false, "pending": false, "auto_approve_remaining_seconds": 0, "auto_approve_until_revoked": false,
+			"active_request_id": nil, "handles": []any{},
+		},
+	}
+	if info.Control {
+		bridge["gui_mode"] = "control"
+	}
+	if !info.LeaseEnd.IsZero() {
+		bridge["control_lease_expires_at_ms"] = info.LeaseEnd.UnixMilli()
+	}
+	if info.Desktop == nil {
+		return fields{"gui_available": false, "bridge": bridge}
+	}
+	return fields{
+		"bridge": bridge, "screen": renderSize(info.Desktop.Displays[0].Bounds.Size()),
+		"cursor":        fields{"x": info.Desktop.Pointer.X, "y": info.Desktop.Pointer.Y},
+		"accessibility": fields{"available": false, "backend": "screenshot_only"},
+		"displays":      each(info.Desktop.Displays, renderDisplay),
+	}
+}
+
+func translateListApps(j *job) error {
+	plain(j, action.AppList, action.None{}, func(apps []action.App) fields {
+		return fields{"apps": each(apps, func(app action.App) fields { return fields{"id": app.ID, "name": app.Name, "running": app.Running} })}
+	})
+	return action.Decode(j.Parameters, &action.None{})
+}
+
+// each renders a list; an empty one is [] and never null.
+func each[T any](items []T, render func(T) fields) []fields {
+	rendered := make([]fields, len(items))
+	for i, item := range items {
+		rendered[i] = render(item)
+	}
+	return rendered
+}
+
+func renderSize(size image.Point) fields {
+	return fields{"width": size.X, "height": size.Y}
+}
+
+func renderBounds(r image.Rectangle) fields {
+	return fields{"x": r.Min.X, "y": r.Min.Y, "width": r.Dx(), "height": r.Dy()}
+}
+
+func renderDisplay(display platform.Display) fields {
+	return fields{"id": display.ID, "bounds": renderBounds(display.Bounds), "scale": display.Scale}
+}

@@ -1,0 +1,88 @@
+package mindroom
+
+import (
+	"errors"
+	"strings"
+
+	"deskbridge/backend/action"
+	"deskbridge/backend/engine"
+	"deskbridge/backend/matrix"
+)
+
+// renderer makes the reply to a run whose step has completed.
+type renderer func(report engine.Report, upload uploader) response
+
+type uploader func(data []byte, mimeType string) (*matrix.Media, error)
+
+// translators fill in a job's run and renderer from its parameters, for each of the wire's actions.
+var translators = map[string]func(*job) error{
+	"status":         translateStatus,
+	"request_status": translateRequestStatus,
+	"list_apps":      translateListApps,
+	"get_app_state":  translateObservation,
+	"screenshot":     translateObservation,
+	"click":          translateClick,
+	"double_click":   translateClick,
+	"hover":          translateHover,
+	"drag":           translateDrag,
+	"scroll":         translateScroll,
+	"type_text":      translateTypeText,
+	"keypress":       translateKeypress,
+
+	"launch_app":     refuseWith("The app primary-screen cannot be launched, and no other can be on this computer."),
+	"click_element":  refuseWith(noElements),
+	"set_value":      refuseWith(noElements),
+	"scroll_element": refuseWith(noElements),
+	"perform_action": refuseWith(noElements),
+
+	"list_folders":    refuseWith(noFolders),
+	"list_directory":  refuseWith(noFolders),
+	"read_file":       refuseWith(noFolders),
+	"run_shell":       refuseWith(noShell),
+	"check_shell":     refuseWith(noShell),
+	"kill_shell":      refuseWith(noShell),
+	"browser_observe": refuseWith(noBrowser),
+	"browser_control": refuseWith(noBrowser),
+}
+
+const (
+	noElements = "The app primary-screen has no elements. Use coordinates, and type_text without a target."
+	noFolders  = "This computer offers no folders."
+	noShell    = "This computer offers no shell."
+	noBrowser  = "This computer offers no browser. Operate it as an app instead."
+)
+
+func refuseWith(message string) func(*job) error {
+	return func(*job) error { return action.Errorf(action.Unavailable, "%s", message) }
+}
+
+func translate(j *job) error {
+	translator, known := translators[j.Action]
+	if !known {
+		return action.Errorf(action.Invalid, "This computer does not know the action %q.", j.Action)
+	}
+	if len(canonical(j.Parameters)) > maxParametersSize {
+		return action.Errorf(action.Invalid, "The parameters are larger than %d bytes.", maxParametersSize)
+	}
+	err := translator(j)
+	if unknown, ok := errors.AsType[*action.UnknownFieldsError](err); ok {
+		// The cloud matches these exact words, to send the command again without an optional parameter.
+		return action.Errorf(action.Invalid, "Unexpected desktop parameters: %s.", strings.Join(unknown.Names, ", "))
+	}
+	return err
+}
+
+// plain sets up a job whose reply is made from its step's result alone.
+func plain[P, R any](j *job, a action.Action[P, R], params P, render func(R) fields) {
+	j.run.Step = a.With(params)
+	j.render = func(report engine.Report, _ uploader) response { return j.success(render(a.Result(report.Step))) }
+}
+
+func translateRequestStatus(j *job) error {
+	var p struct {
+		ID string `json:"request_id"`
+	}
+	err := action.Decode(j.Parameters, &p)
+	j.run.Step = action.RequestStatus.With(action.Request(p))
+	return err
+}
