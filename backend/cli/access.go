@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"deskbridge/backend/action"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
+
+	"github.com/spf13/cobra"
 )
 
 func (p *program) access() *cobra.Command {
@@ -67,7 +67,7 @@ func switchFlags(command *cobra.Command, value **bool, name, usage string) {
 
 func printCallers(callers []host.CallerStatus) {
 	if len(callers) == 0 {
-		say("No agent is paired. Send !desktop setup to your agent, then run: deskbridge setup -")
+		say("No agent is paired: %s.", pairAdvice)
 	}
 	for _, c := range callers {
 		say("%s, through %s", c.Name, c.Controller.User)

@@ -12,10 +12,11 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/cobra"
-
 	"deskbridge/backend/host"
+	"deskbridge/backend/matrix"
 	"deskbridge/backend/visible"
+
+	"github.com/spf13/cobra"
 )
 
 // Exit statuses.
@@ -60,7 +61,7 @@ func Main(arguments []string) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	for line := range strings.Lines(err.Error()) {
+	for line := range strings.Lines(advise(err)) {
 		fmt.Fprintln(os.Stderr, "deskbridge:", visible.Escape(strings.TrimSpace(line)))
 	}
 	if _, misused := errors.AsType[usageError](err); misused || !p.started {
@@ -68,6 +69,25 @@ func Main(arguments []string) int {
 		return exitUsage
 	}
 	return exitFailure
+}
+
+const pairAdvice = "send !desktop setup to your agent, then run deskbridge setup - and paste its reply"
+
+// advice gives the next step at a terminal for failures that the window answers with a button.
+var advice = map[error]string{
+	matrix.ErrNotSignedIn:  pairAdvice,
+	host.ErrNotPaired:      pairAdvice,
+	matrix.ErrSignedOut:    "run deskbridge login --replace, then send !desktop rotate to your agent and follow its reply",
+	host.ErrNothingAllowed: "choose what agents may reach, for example with deskbridge access --allow-app primary-screen",
+}
+
+func advise(err error) string {
+	for known, step := range advice {
+		if errors.Is(err, known) {
+			return err.Error() + "; " + step
+		}
+	}
+	return err.Error()
 }
 
 // command returns a subcommand that runs on the open storage folder, and takes no arguments.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"deskbridge/backend/host"
 	"deskbridge/backend/journal"
+
+	"github.com/spf13/cobra"
 )
 
 func (p *program) status() *cobra.Command {
@@ -95,6 +95,11 @@ func (p *program) doctor() *cobra.Command {
 	var asJSON *bool
 	command := p.command("doctor", "Check the display, the sign-in and each pairing", func(ctx context.Context, h *host.Host) error {
 		findings := h.Doctor(ctx)
+		for i, f := range findings {
+			if f.Err != nil {
+				findings[i].Detail = advise(f.Err)
+			}
+		}
 		var err error
 		if *asJSON {
 			err = printJSON(findings)

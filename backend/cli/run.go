@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
 	"deskbridge/backend/mindroom"
+
+	"github.com/spf13/cobra"
 )
 
 func (p *program) run() *cobra.Command {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
-
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
 	"deskbridge/backend/matrix"
 	"deskbridge/backend/mindroom"
 	"deskbridge/backend/settings"
+
+	"github.com/spf13/cobra"
 )
 
 func (p *program) login() *cobra.Command {

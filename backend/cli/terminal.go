@@ -9,9 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/term"
-
 	"deskbridge/backend/visible"
+
+	"golang.org/x/term"
 )
 
 func interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
@@ -36,7 +36,7 @@ func await[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	}
 }
 
-const passwordVariable = "MINDROOM_DESKTOP_MATRIX_PASSWORD" //nolint:gosec // A name, not a secret.
+const passwordVariable = "MINDROOM_DESKTOP_MATRIX_PASSWORD"
 
 // askPassword takes the password from the environment, or else from the terminal. It uses the
 // controlling terminal when standard input carried the pasted reply.

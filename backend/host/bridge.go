@@ -20,6 +20,9 @@ import (
 // DefaultPicture is the size and quality of pictures unless the person chooses others.
 var DefaultPicture = imaging.Options{MaxWidth: 1568, Quality: 80}
 
+// ErrNothingAllowed means that every grant is empty.
+var ErrNothingAllowed = errors.New("nothing is allowed yet, so there is no reason to start")
+
 // StartOptions apply to one run of the bridge, and are never saved.
 type StartOptions struct {
 	Overrides
@@ -113,7 +116,7 @@ func (b *Bridge) admitCallers() error {
 		return err
 	}
 	if !b.grants(func(g consent.Grant) bool { return !g.Empty() }) {
-		return errors.New("nothing is allowed yet; choose what agents may reach, for example with: deskbridge access --allow-app primary-screen")
+		return ErrNothingAllowed
 	}
 	var admitted []consent.Caller
 	for _, c := range b.callers {

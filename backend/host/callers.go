@@ -11,7 +11,8 @@ import (
 	"deskbridge/backend/settings"
 )
 
-var errNotPaired = errors.New("no agent is paired; send !desktop setup to your agent, then run deskbridge setup - and paste its reply")
+// ErrNotPaired means that there is no caller yet.
+var ErrNotPaired = errors.New("no agent is paired")
 
 func idOf(c settings.Caller) consent.CallerID {
 	return mindroom.CallerID(c.Controller, c.Requester, c.Agent)
@@ -78,7 +79,7 @@ func (o Overrides) apply(saved []settings.Caller) ([]settings.Caller, error) {
 		}
 	}
 	if len(callers) == 0 {
-		return nil, errNotPaired
+		return nil, ErrNotPaired
 	}
 	return callers, nil
 }
@@ -110,7 +111,7 @@ func (h *Host) ChangeAccess(name string, change consent.Change) error {
 	defer h.options.Changed()
 	err := h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
 		if len(callers) == 0 {
-			return nil, errNotPaired
+			return nil, ErrNotPaired
 		}
 		if !slices.ContainsFunc(callers, func(c settings.Caller) bool { return selects(name, c) }) {
 			return nil, fmt.Errorf("no caller is named %q; deskbridge access lists them", name)

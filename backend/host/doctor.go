@@ -27,22 +27,23 @@ type Finding struct {
 	Check   string  `json:"check"`
 	Verdict Verdict `json:"verdict"`
 	Detail  string  `json:"detail"`
+	Err     error   `json:"-"`
 }
 
 func finding(check string, err error, good string) Finding {
 	if err != nil {
-		return Finding{check, Bad, err.Error()}
+		return Finding{Check: check, Verdict: Bad, Detail: err.Error(), Err: err}
 	}
-	return Finding{check, Good, good}
+	return Finding{Check: check, Verdict: Good, Detail: good}
 }
 
 // Doctor tries each thing that the bridge depends on. It sends no input, and disturbs no running bridge.
 func (h *Host) Doctor(ctx context.Context) []Finding {
-	findings := []Finding{{"storage", Good, h.store.Dir}, checkDisplay(ctx), {"pictures", Good, "libjpeg-turbo"}}
+	pictures := finding("pictures", nil, "libjpeg-turbo")
 	if !imaging.Accelerated() {
-		findings[2] = Finding{"pictures", Limited, "libjpeg-turbo is missing, so pictures are slower; on Debian and Ubuntu, install libturbojpeg0"}
+		pictures.Verdict, pictures.Detail = Limited, "libjpeg-turbo is missing, so pictures are slower; on Debian and Ubuntu, install libturbojpeg0"
 	}
-	return append(findings, h.checkMatrix(ctx)...)
+	return append([]Finding{finding("storage", nil, h.store.Dir), checkDisplay(ctx), pictures}, h.checkMatrix(ctx)...)
 }
 
 func checkDisplay(ctx context.Context) Finding {
@@ -64,9 +65,9 @@ func (h *Host) checkMatrix(ctx context.Context) []Finding {
 	if err != nil {
 		return []Finding{finding("sign-in", err, "")}
 	}
-	key := Finding{"key", Good, "in the system keyring"}
+	key := finding("key", nil, "in the system keyring")
 	if place, _ := h.store.KeyPlace(); place == settings.InFile {
-		key = Finding{"key", Limited, "in an owner-only file, because no keyring answered at sign-in"}
+		key.Verdict, key.Detail = Limited, "in an owner-only file, because no keyring answered at sign-in"
 	}
 	err = channel.CheckSession(ctx)
 	findings := []Finding{key, finding("sign-in", err, fmt.Sprintf("%s on %s", channel.Device.User, channel.Device.Homeserver))}
@@ -75,7 +76,7 @@ func (h *Host) checkMatrix(ctx context.Context) []Finding {
 	}
 	callers, err := h.store.Callers()
 	if err == nil && len(callers) == 0 {
-		err = errNotPaired
+		err = ErrNotPaired
 	}
 	if err != nil {
 		return append(findings, finding("pairing", err, ""))

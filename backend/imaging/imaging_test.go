@@ -9,10 +9,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"deskbridge/platform"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"deskbridge/platform"
 )
 
 func paint(width, height int, colour func(x, y int) [3]byte) platform.Pixels {

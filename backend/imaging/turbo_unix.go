@@ -9,9 +9,9 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/ebitengine/purego"
-
 	"deskbridge/platform"
+
+	"github.com/ebitengine/purego"
 )
 
 var turboNames = map[string][]string{

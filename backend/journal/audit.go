@@ -10,7 +10,7 @@ const MaxAuditEntries = 100_000
 
 // AuditEntry records one action. It never holds parameters, text or pixels.
 type AuditEntry struct {
-	Time       time.Time `json:"time"`
+	Time       time.Time `json:"time" ts_type:"string"`
 	Caller     string    `json:"caller"`
 	Door       string    `json:"door"`
 	Action     string    `json:"action"`

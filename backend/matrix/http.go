@@ -96,7 +96,7 @@ func retry(ctx context.Context, request func() error) error {
 }
 
 // ErrSignedOut means that the homeserver no longer accepts the device.
-var ErrSignedOut = errors.New("this computer was signed out of Matrix; sign in again (deskbridge login --replace), then send !desktop rotate in the chat")
+var ErrSignedOut = errors.New("this computer was signed out of Matrix, so it must sign in and be paired again")
 
 // explain turns a failed request of the signed-in device into words for the person.
 func (c *Channel) explain(err error) error {

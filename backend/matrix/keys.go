@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"deskbridge/backend/journal"
+
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/crypto/canonicaljson"
 	"maunium.net/go/mautrix/crypto/goolm/account"
 	"maunium.net/go/mautrix/crypto/signatures"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // The homeserver's stock of our one-time keys is filled to keyStock once it is down to half.

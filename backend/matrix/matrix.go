@@ -16,11 +16,11 @@ import (
 	"sync"
 	"time"
 
+	"deskbridge/backend/journal"
+
 	"golang.org/x/sync/errgroup"
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // Device is this computer's Matrix identity.
@@ -32,7 +32,7 @@ type Device struct {
 }
 
 // ErrNotSignedIn means that there is no device yet.
-var ErrNotSignedIn = errors.New("this computer is not signed in to Matrix; run the command that !desktop setup gives you")
+var ErrNotSignedIn = errors.New("this computer is not signed in to Matrix")
 
 // SavedDevice returns the device, or ErrNotSignedIn. The database need not be unlocked.
 func SavedDevice(db *journal.DB) (device Device, err error) {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
+	"deskbridge/backend/journal"
+
 	"maunium.net/go/mautrix/crypto/goolm/session"
 	"maunium.net/go/mautrix/crypto/olm"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // maxSessions is how many Olm sessions are kept for one device. It may still use an older one.

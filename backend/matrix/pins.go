@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"deskbridge/backend/journal"
+
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/crypto/signatures"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // Pin names one exact device. Its parts are compared as strings.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
+	"deskbridge/backend/journal"
+
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // syncFilter asks for to-device events alone, which cannot be filtered out.

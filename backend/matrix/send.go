@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"time"
 
+	"deskbridge/backend/journal"
+
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // maxOutbox is how many unsent events pause the intake of new ones.

@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"strings"
 
+	"deskbridge/backend/journal"
+
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/crypto/goolm/account"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/journal"
 )
 
 // SignIn creates a device with a password, at a homeserver that Discover returned. Only on success

@@ -8,14 +8,14 @@ import (
 	"regexp"
 	"strings"
 
+	"deskbridge/backend/action"
+	"deskbridge/backend/matrix"
+
 	"github.com/google/shlex"
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/action"
-	"deskbridge/backend/matrix"
 )
 
 // maxPasteSize is far above any real reply.

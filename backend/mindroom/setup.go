@@ -11,10 +11,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"deskbridge/backend/matrix"
+
 	"github.com/spf13/pflag"
 	"maunium.net/go/mautrix/id"
-
-	"deskbridge/backend/matrix"
 )
 
 // Setup is what the reply to "!desktop setup" says.

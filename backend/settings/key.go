@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zalando/go-keyring"
-
 	"deskbridge/backend/journal"
+
+	"github.com/zalando/go-keyring"
 )
 
 // KeyPlace says where the store's key is kept.
@@ -84,7 +84,7 @@ func (s *Store) Unlock() error {
 func (s *Store) readKey(record keyRecord) (string, error) {
 	if record.place == InFile {
 		path := filepath.Join(s.Dir, keyFile)
-		text, err := os.ReadFile(path) //nolint:gosec // Our own file.
+		text, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%w: restore %s, or start over with deskbridge login --replace", ErrKeyLost, path)
 		}
@@ -157,7 +157,7 @@ func askKeyring(ask func() (string, error)) (string, error) {
 }
 
 func writeSynced(path, text string) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600) //nolint:gosec // Our own file.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func prepare(dir string) error {
 		return err
 	}
 	if len(entries) == 0 { // Made for us by hand, with the usual mode.
-		if err := os.Chmod(dir, 0o700); err != nil { //nolint:gosec // A folder needs the search bit.
+		if err := os.Chmod(dir, 0o700); err != nil {
 			return err
 		}
 	}

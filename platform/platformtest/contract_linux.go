@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"deskbridge/platform"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"deskbridge/platform"
 )
 
 // Stage is a driver under test, with a pad in front of it.

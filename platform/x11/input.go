@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jezek/xgb/xproto"
-
 	"deskbridge/platform"
+
+	"github.com/jezek/xgb/xproto"
 )
 
 // input is the connection that sends events through XTEST.

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jezek/xgb/xproto"
-
 	"deskbridge/platform"
+
+	"github.com/jezek/xgb/xproto"
 )
 
 // burstSize is the most characters sent at once. A program handles that many within a few

@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deskbridge/platform"
+
 	"github.com/jezek/xgb/record"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
-
-	"deskbridge/platform"
 )
 
 // person tells the person's input from ours. RECORD reports every device event, in order with our

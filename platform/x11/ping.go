@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jezek/xgb/xproto"
-
 	"deskbridge/platform"
+
+	"github.com/jezek/xgb/xproto"
 )
 
 // lentKeyDelay is how long a program that answers no pings gets to read a lent key.

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strconv"
 
+	"deskbridge/platform"
+
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/randr"
 	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/sys/unix"
-
-	"deskbridge/platform"
 )
 
 // Displays implements [platform.Screen]. X11 has no logical points, so every scale is 1.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"deskbridge/platform"
+
 	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
-
-	"deskbridge/platform"
 )
 
 // Windows implements [platform.Windows]. A window's id is that of the root's child: its frame,

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"deskbridge/platform"
+
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/randr"
@@ -24,8 +26,6 @@ import (
 	"github.com/jezek/xgb/xfixes"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
-
-	"deskbridge/platform"
 )
 
 // Desktop is a connection to one X screen.

@@ -1,0 +1,83 @@
+version: "3"
+run: once
+
+vars:
+  APP_PACKAGES: gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev libturbojpeg0
+  TEST_PACKAGES: >-
+    xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
+    fonts-dejavu-core gnome-keyring
+  APP_TAGS: desktop,production,webkit2_41
+  LINTER: github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+tasks:
+  run:
+    desc: Build and open the window
+    cmds:
+      - task: build
+      - build/bin/deskbridge-app {{.CLI_ARGS}}
+
+  build:
+    desc: Build build/bin/deskbridge and build/bin/deskbridge-app
+    cmds:
+      - task: page
+      - CGO_ENABLED=0 go build -o build/bin/ ./backend/cmd/deskbridge
+      - >-
+        {{if eq OS "darwin"}}CGO_LDFLAGS="-framework UniformTypeIdentifiers"{{end}}
+        go build -tags {{.APP_TAGS}} {{if eq OS "windows"}}-ldflags -H=windowsgui{{end}} -o build/bin/deskbridge-app{{exeExt}} .
+
+  test:
+    desc: Lint, build for all three systems, and run the tests
+    cmds:
+      - task: test-setup
+      - task: lint
+      - task: cross-build
+      - go test -race -count=1 -timeout 20m -p 1 ./...
+
+  bench:
+    desc: Time each action over Matrix, and the picture encoder
+    cmds:
+      - task: test-setup
+      - go test -run '^$' -bench . -benchtime 30x -p 1 ./backend/...
+
+  lint:
+    desc: Run the Go and front-end linters, and svelte-check
+    cmds:
+      - task: page
+      - npm --prefix frontend run -s lint
+      - npm --prefix frontend run -s check
+      - for: [linux, darwin, windows]
+        cmd: GOOS={{.ITEM}} CGO_ENABLED=0 "$(build/tool {{.LINTER}})" run
+
+  format:
+    desc: Format all code
+    cmds:
+      - task: modules
+      - npm --prefix frontend run -s format -- --log-level warn
+      - '"$(build/tool {{.LINTER}})" fmt'
+
+  # Without Apple's SDK the macOS window cannot be linked, so it is built without the Wails tags.
+  cross-build:
+    cmds:
+      - task: page
+      - GOOS=windows CGO_ENABLED=0 go build -tags {{.APP_TAGS}} . ./backend/cmd/deskbridge
+      - GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build . ./backend/cmd/deskbridge
+
+  test-setup:
+    cmds:
+      - build/packages {{.APP_PACKAGES}} {{.TEST_PACKAGES}}
+      - task: build
+
+  # The bindings tag makes Wails write frontend/wailsjs in place of opening a window.
+  page:
+    cmds:
+      - build/packages {{.APP_PACKAGES}}
+      - task: modules
+      - tsoutputtype=interfaces go run -tags bindings . >/dev/null
+      - npm --prefix frontend run -s build -- --logLevel warn
+
+  modules:
+    dir: frontend
+    sources: [package.json, package-lock.json]
+    generates: [node_modules/.package-lock.json]
+    cmds:
+      - npm ci --no-audit --no-fund --loglevel error

@@ -1,0 +1,75 @@
+package window
+
+import (
+	"time"
+
+	"deskbridge/backend/consent"
+	"deskbridge/backend/host"
+)
+
+// Status returns all that the page draws. The event "changed" tells it to ask again.
+func (w *Window) Status() (host.Status, error) {
+	h, err := w.host()
+	if err != nil {
+		return host.Status{}, err
+	}
+	return h.Status()
+}
+
+// ChangeAccess edits a caller's grant, with effect at once.
+func (w *Window) ChangeAccess(caller string, change consent.Change) error {
+	h, err := w.host()
+	if err != nil {
+		return err
+	}
+	return h.ChangeAccess(caller, change)
+}
+
+// Start runs the bridge, observe-only.
+func (w *Window) Start() error {
+	h, err := w.host()
+	if err != nil {
+		return err
+	}
+	_, err = h.Start(w.ctx, host.StartOptions{Picture: host.DefaultPicture})
+	return err
+}
+
+func (w *Window) withBridge(do func(*host.Bridge) error) error {
+	h, err := w.host()
+	if err != nil {
+		return err
+	}
+	bridge, err := h.Bridge()
+	if err != nil {
+		return err
+	}
+	return do(bridge)
+}
+
+// Stop cancels all that agents are doing, and refuses them until Resume.
+func (w *Window) Stop() error {
+	return w.withBridge(func(b *host.Bridge) error { b.Stop(); return nil })
+}
+
+// Resume lets agents observe again.
+func (w *Window) Resume() error {
+	return w.withBridge(func(b *host.Bridge) error { b.Resume(); return nil })
+}
+
+// GrantControl gives a caller a lease.
+func (w *Window) GrantControl(caller string, minutes int) error {
+	return w.withBridge(func(b *host.Bridge) error {
+		return b.GrantControl(consent.CallerID(caller), time.Duration(minutes)*time.Minute)
+	})
+}
+
+// RevokeControl ends a caller's lease.
+func (w *Window) RevokeControl(caller string) error {
+	return w.withBridge(func(b *host.Bridge) error { return b.RevokeControl(consent.CallerID(caller)) })
+}
+
+// ResetEmergencyStop lets control be granted again.
+func (w *Window) ResetEmergencyStop() error {
+	return w.withBridge(func(b *host.Bridge) error { b.ResetEmergencyStop(); return nil })
+}

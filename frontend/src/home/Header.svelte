@@ -1,0 +1,67 @@
+<script lang="ts">
+  import type { Attempt } from "../attempt.svelte";
+  import { backend, type Status } from "../backend";
+
+  const { status, attempt }: { status: Status; attempt: Attempt } = $props();
+  const running = $derived(status.connection !== "off");
+
+  const [tone, title, detail] = $derived.by(() => {
+    if (!running) return ["idle", "Off", "No agent can reach this computer."];
+    if (status.stopped) return ["idle", "Stopped", "Agents are refused until you resume."];
+    if (status.connection === "connecting") return ["waiting", "Connecting…", "Reaching the homeserver."];
+    if (status.connection === "reconnecting") return ["waiting", "Offline", "Trying to reach the homeserver again."];
+    if (status.callers.some((caller) => caller.controlSeconds > 0)) {
+      return ["control", "An agent has control", "Move the pointer to the top-left corner to end it."];
+    }
+    return ["online", "Online", "Agents can use what you allowed, without control."];
+  });
+</script>
+
+<header class="row">
+  <span class="dot {tone}"></span>
+  <div class="grow" role="status">
+    <h1>{title}</h1>
+    <p class="muted small">{detail}</p>
+  </div>
+  <!-- Resume takes the place of Stop, so it ignores the second half of a double click. -->
+  {#if !running}
+    <button class="primary" disabled={attempt.busy} onclick={() => attempt.run(backend.Start)}>Start</button>
+  {:else if status.stopped}
+    <button class="primary" onclick={(click) => click.detail < 2 && attempt.run(backend.Resume)}>Resume</button>
+  {:else}
+    <button class="danger" onclick={() => attempt.run(backend.Stop)}>Stop</button>
+  {/if}
+</header>
+
+<style>
+  header {
+    gap: 12px;
+    padding: 14px max(20px, (100vw - 620px) / 2);
+    border-bottom: 1px solid var(--line);
+    background: var(--card);
+  }
+  h1 {
+    font-size: 16px;
+  }
+  button {
+    min-width: 92px;
+    padding-block: 8px;
+  }
+  .dot {
+    flex: none;
+    width: 11px;
+    height: 11px;
+    border-radius: 50%;
+    background: var(--edge);
+  }
+  .online {
+    background: var(--good);
+  }
+  .waiting {
+    background: var(--caution);
+  }
+  .control {
+    background: var(--accent);
+    box-shadow: 0 0 0 4px var(--accent-wash);
+  }
+</style>

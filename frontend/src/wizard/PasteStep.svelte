@@ -1,0 +1,35 @@
+<script lang="ts">
+  import { Attempt } from "../attempt.svelte";
+  import { backend, type Setup } from "../backend";
+  import Failure from "../parts/Failure.svelte";
+
+  interface Props {
+    pasted: string;
+    onread: (setup: Setup) => void;
+    oncancel?: () => void;
+  }
+  let { pasted = $bindable(), onread, oncancel }: Props = $props();
+  const reading = new Attempt();
+
+  function read(event: SubmitEvent): void {
+    event.preventDefault();
+    void reading.run(async () => onread(await backend.ReadSetup(pasted)));
+  }
+</script>
+
+<form class="stack" onsubmit={read}>
+  <h1>Connect your MindRoom agent</h1>
+  <p class="muted">
+    In a private chat with the agent, send <code>!desktop setup</code>. Copy its whole reply and paste it here. The
+    agent gets no access until you choose some.
+  </p>
+  <label class="field">
+    The agent's reply
+    <textarea class="mono" rows="12" spellcheck="false" bind:value={pasted} {@attach (box) => box.focus()}></textarea>
+  </label>
+  <Failure of={reading} />
+  <div class="actions">
+    {#if oncancel}<button type="button" onclick={oncancel}>Cancel</button>{/if}
+    <button class="primary" disabled={!pasted.trim()}>Continue</button>
+  </div>
+</form>

@@ -1,0 +1,28 @@
+// Command deskbridge-app is Deskbridge's window.
+package main
+
+import (
+	"embed"
+	"fmt"
+	"os"
+
+	"deskbridge/backend/window"
+
+	"github.com/spf13/pflag"
+)
+
+//go:embed all:frontend/dist
+var assets embed.FS
+
+func main() {
+	storage := pflag.StringP("storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
+	pflag.Parse()
+	if pflag.NArg() > 0 {
+		fmt.Fprintln(os.Stderr, "deskbridge-app takes no commands; those belong to deskbridge")
+		os.Exit(2)
+	}
+	if err := window.Run(assets, *storage); err != nil {
+		fmt.Fprintln(os.Stderr, "deskbridge-app:", err)
+		os.Exit(1)
+	}
+}
