@@ -11,7 +11,6 @@ linters:
     - gocritic
     - misspell
     - nilerr
-    - noctx
     - nolintlint
     - revive
     - rowserrcheck
@@ -57,10 +56,14 @@ linters:
             - { pkg: github.com/wailsapp, desc: the command line must build without cgo }
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: _test\.go, linters: [forcetypeassert] } # The panic fails the test.
 
 formatters:
   enable: [gofumpt, goimports]
   settings:
+    gofumpt:
+      module-path: deskbridge
     goimports:
       local-prefixes: [deskbridge]
 

@@ -98,10 +98,9 @@ func (c *computer) prepare(program string, arguments ...string) *process {
 	return p
 }
 
-// start runs deskbridge with no terminal, and the text as its input.
-func (c *computer) start(input string, arguments ...string) *process {
+// start runs deskbridge with no terminal.
+func (c *computer) start(arguments ...string) *process {
 	p := c.prepare("deskbridge", arguments...)
-	p.Stdin = strings.NewReader(input)
 	p.exited = platformtest.Start(c.t, p.Cmd)
 	return p
 }
@@ -122,7 +121,7 @@ func (c *computer) startInTerminal(arguments ...string) *process {
 // succeed runs a subcommand that must work, and returns what it printed.
 func (c *computer) succeed(arguments ...string) string {
 	c.t.Helper()
-	p := c.start("", arguments...)
+	p := c.start(arguments...)
 	require.Equal(c.t, 0, p.wait(), p.printed())
 	return p.printed()
 }
@@ -130,7 +129,7 @@ func (c *computer) succeed(arguments ...string) string {
 // fail runs a subcommand that must fail, and returns what it printed.
 func (c *computer) fail(arguments ...string) string {
 	c.t.Helper()
-	p := c.start("", arguments...)
+	p := c.start(arguments...)
 	require.Equal(c.t, 1, p.wait(), p.printed())
 	return p.printed()
 }
@@ -146,7 +145,7 @@ func (c *computer) setupArguments(a *agent, flags ...string) []string {
 func (c *computer) pair(flags ...string) *agent {
 	c.t.Helper()
 	a := newAgent(c.t)
-	setup := c.start("", c.setupArguments(a, flags...)...)
+	setup := c.start(c.setupArguments(a, flags...)...)
 	confirm := a.accept()
 	require.Equal(c.t, 0, setup.wait(), setup.printed())
 	require.Contains(c.t, setup.printed(), confirm)

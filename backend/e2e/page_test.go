@@ -75,19 +75,22 @@ func (p *page) widgets() []widget {
 	visit = func(node accessible, depth int) {
 		const prefix, enabled, focusable = "org.a11y.atspi.", 1 << 8, 1 << 11
 		var (
-			w        widget
-			children int
-			states   []uint32
-			box      struct{ X, Y, Width, Height int32 }
+			w          widget
+			children   int
+			states     []uint32
+			interfaces []string
+			box        struct{ X, Y, Width, Height int32 }
 		)
-		// A node that vanishes, or lacks an interface, leaves its part empty.
+		// A node that vanishes meanwhile stays empty.
 		remote := p.bus.Object(node.Owner, node.Path)
 		_ = remote.StoreProperty(prefix+"Accessible.Name", &w.name)
 		if depth == 1 && w.name != "deskbridge-app" {
 			return
 		}
 		_ = remote.StoreProperty(prefix+"Accessible.ChildCount", &children)
-		_ = remote.Call(prefix+"Text.GetText", 0, 0, -1).Store(&w.text)
+		if remote.Call(prefix+"Accessible.GetInterfaces", 0).Store(&interfaces) == nil && slices.Contains(interfaces, prefix+"Text") {
+			_ = remote.Call(prefix+"Text.GetText", 0, 0, -1).Store(&w.text)
+		}
 		_ = remote.Call(prefix+"Accessible.GetState", 0).Store(&states)
 		if w.usable = len(states) > 0 && states[0]&(enabled|focusable) == enabled|focusable; w.usable {
 			_ = remote.Call(prefix+"Component.GetExtents", 0, uint32(0)).Store(&box)

@@ -154,7 +154,7 @@ func TestPersonInterruptsAndIsWaitedFor(t *testing.T) {
 
 	s.session.Person("keydown", "Shift_L")
 	click := a.command("click", parameters)
-	click["expires_at_ms"] = click["issued_at_ms"].(int64) + 2500 //nolint:forcetypeassert // Set by command.
+	click["expires_at_ms"] = click["issued_at_ms"].(int64) + 2500
 	assert.Contains(t, a.exchange(click).Get("error").Str, "kept using the pointer or keyboard")
 	assert.Empty(t, s.pad.Events())
 	s.session.Person("keyup", "Shift_L")

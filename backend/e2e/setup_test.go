@@ -96,7 +96,7 @@ func TestPairingAgainKeepsAccessAndAnotherAgentStartsWithNone(t *testing.T) {
 	c := newComputer(t)
 	first := c.pair("--allow-app", screen)
 	waiting := first.start("status", nil)
-	again := c.start("", c.setupArguments(first, "--homeserver", strings.ToUpper(homeserver)+"/")...)
+	again := c.start(c.setupArguments(first, "--homeserver", strings.ToUpper(homeserver)+"/")...)
 	first.accept()
 	require.Equal(t, 0, again.wait())
 	assert.Contains(t, first.response(waiting).Get("error").Str, "has not been started")

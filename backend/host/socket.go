@@ -44,8 +44,8 @@ func (b *Bridge) listen() error {
 		b.closers = append(b.closers, func() { _ = os.Remove(short) })
 		path = filepath.Join(short, socketFile)
 	}
-	_ = os.Remove(path)                       // Left by a bridge that was killed; we hold the lock.
-	listener, err := net.Listen("unix", path) //nolint:noctx // It does not block.
+	_ = os.Remove(path) // Left by a bridge that was killed; we hold the lock.
+	listener, err := net.Listen("unix", path)
 	if err != nil {
 		return fmt.Errorf("open the socket for deskbridge stop: %w", err)
 	}
@@ -88,7 +88,7 @@ func (b *Bridge) serve(conn net.Conn) {
 
 // ask sends a request to the bridge of another process, or returns ErrNotRunning.
 func (h *Host) ask(asked request) (status Status, err error) {
-	conn, err := net.DialTimeout("unix", h.holder().Socket, socketLimit) //nolint:noctx // Bounded by its own limit.
+	conn, err := net.DialTimeout("unix", h.holder().Socket, socketLimit)
 	if err != nil {
 		return Status{}, ErrNotRunning
 	}

@@ -63,8 +63,8 @@ func TestPictureShowsTheSourceAtAnySize(t *testing.T) {
 			for y := 0; y < test.want.Y; y += 7 {
 				for x := 0; x < test.want.X; x += 97 {
 					r, g, b, _ := decoded.At(x, y).RGBA()
-					want := gradient(x, y, test.want)
-					require.InDeltaSlice(t, want[:], []uint32{r >> 8, g >> 8, b >> 8}, 9, "%v at %d,%d", test.source, x, y)
+					want, got := gradient(x, y, test.want), []uint32{r >> 8, g >> 8, b >> 8}
+					require.InDeltaSlice(t, want[:], got, 9, "%v at %d,%d", test.source, x, y)
 				}
 			}
 		}

@@ -32,7 +32,7 @@ var PadProgram = sync.OnceValues(func() (string, error) {
 		return program, nil
 	}
 	const script = `mkdir -p "${1%/*}" && cc -x c - -o "$1.$$" $(pkg-config --cflags --libs gtk+-3.0) && mv "$1.$$" "$1"`
-	compile := exec.Command("sh", "-c", script, "sh", program) //nolint:noctx // Shared by all tests.
+	compile := exec.Command("sh", "-c", script, "sh", program)
 	compile.Stdin = strings.NewReader(padSource)
 	if output, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("compile the pad: %w: %s", err, output)

@@ -15,7 +15,10 @@ import (
 )
 
 // The size of a session's screen.
-const ScreenWidth, ScreenHeight = 1920, 1080
+const (
+	ScreenWidth  = 1920
+	ScreenHeight = 1080
+)
 
 // Session is a private X11 desktop: Xvfb, a window manager, a session bus and a home folder. It
 // ends with the test.
@@ -61,7 +64,7 @@ func NewSession(t testing.TB) *Session {
 
 // Command prepares a program to run in the session.
 func (s *Session) Command(name string, arguments ...string) *exec.Cmd {
-	command := exec.Command(name, arguments...) //nolint:noctx // Start ends it with the test.
+	command := exec.Command(name, arguments...)
 	command.Env, command.Dir = s.Env, s.Home
 	return command
 }

@@ -61,7 +61,7 @@ func (d *Desktop) ping(ctx context.Context, window xproto.Window) error {
 			return nil
 		case <-check.C:
 			if _, err := xproto.GetWindowAttributes(d.conn, window).Reply(); err != nil && window != d.helper {
-				return nil //nolint:nilerr // A closed window has no input left to handle.
+				return nil // A closed window has no input left to handle.
 			}
 		case <-ctx.Done():
 			return ctx.Err()

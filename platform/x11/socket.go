@@ -26,7 +26,7 @@ type socket struct {
 var little = binary.LittleEndian
 
 func dial(display int) (*socket, error) {
-	conn, err := net.Dial("unix", "/tmp/.X11-unix/X"+strconv.Itoa(display)) //nolint:noctx // A local socket connects at once.
+	conn, err := net.Dial("unix", "/tmp/.X11-unix/X"+strconv.Itoa(display))
 	if err != nil {
 		return nil, fmt.Errorf("the X server must be on this computer: %w", err)
 	}

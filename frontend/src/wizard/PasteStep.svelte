@@ -23,10 +23,11 @@
     In a private chat with the agent, send <code>!desktop setup</code>. Copy its whole reply and paste it here. The
     agent gets no access until you choose some.
   </p>
-  <label class="field">
-    The agent's reply
-    <textarea class="mono" rows="12" spellcheck="false" bind:value={pasted} {@attach (box) => box.focus()}></textarea>
-  </label>
+  <div class="field">
+    <label for="reply">The agent's reply</label>
+    <textarea id="reply" class="mono" rows="12" spellcheck="false" bind:value={pasted} {@attach (box) => box.focus()}
+    ></textarea>
+  </div>
   <Failure of={reading} />
   <div class="actions">
     {#if oncancel}<button type="button" onclick={oncancel}>Cancel</button>{/if}

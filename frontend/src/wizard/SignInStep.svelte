@@ -65,18 +65,21 @@
     {/if}
   </dl>
   {#if asksForAgent}
-    <label class="field">The agent's name, as in its configuration <input required bind:value={agent} /></label>
+    <div class="field">
+      <label for="agent">The agent's name, as in its configuration</label>
+      <input id="agent" required bind:value={agent} />
+    </div>
   {/if}
   {#if !kept}
-    <label class="field">
-      Matrix user
-      <input required spellcheck="false" bind:value={user} onchange={locate} />
+    <div class="field">
+      <label for="user">Matrix user</label>
+      <input id="user" required spellcheck="false" bind:value={user} onchange={locate} />
       <span class="muted small">A dedicated account keeps your own password off this computer.</span>
-    </label>
-    <label class="field">
-      Password
-      <input type="password" required bind:value={password} {@attach (box) => box.focus()} />
-    </label>
+    </div>
+    <div class="field">
+      <label for="password">Password</label>
+      <input id="password" type="password" required bind:value={password} {@attach (box) => box.focus()} />
+    </div>
     {#if status.device && status.callers.length > 0}
       <Notice kind="caution">This makes a new device, so every agent must be paired again.</Notice>
     {/if}
@@ -100,8 +103,5 @@
   dt {
     width: 96px;
     color: var(--muted);
-  }
-  .field span {
-    font-weight: 400;
   }
 </style>

@@ -1,0 +1,132 @@
+package consent
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"deskbridge/backend/action"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	observe = action.Need{Scope: action.ScopeApp, App: "editor"}
+	control = action.Need{Scope: action.ScopeApp, App: "editor", Risk: action.Medium}
+)
+
+type fixture struct {
+	*Authority
+	now Instant
+}
+
+func newFixture() *fixture {
+	f := &fixture{now: Instant{Wall: time.Unix(1_800_000_000, 0)}}
+	grant := Grant{Apps: []string{"editor"}}
+	f.Authority = New([]Caller{{"one", grant}, {"two", grant}}, func() Instant { return f.now }, func() {})
+	return f
+}
+
+func (f *fixture) pass(d time.Duration) {
+	f.now = Instant{Wall: f.now.Wall.Add(d), Monotonic: f.now.Monotonic + d}
+}
+
+func (f *fixture) verdict(id CallerID, need action.Need) action.Code {
+	if err := f.Check(id, need); err != nil {
+		return action.AsError(err).Code
+	}
+	return "allowed"
+}
+
+func TestEachRiskNeedsItsOwnAuthority(t *testing.T) {
+	f := newFixture()
+	assert.EqualValues(t, "allowed", f.verdict("one", observe))
+	assert.Equal(t, action.UnknownCaller, f.verdict("three", action.Need{}))
+	assert.Equal(t, action.NotGranted, f.verdict("one", action.Need{Scope: action.ScopeApp, App: "Editor"}))
+	assert.Equal(t, action.NoLease, f.verdict("one", control))
+	assert.True(t, f.View().Caller("one").WantedControl)
+
+	require.NoError(t, f.GrantLease("one", time.Minute))
+	assert.EqualValues(t, "allowed", f.verdict("one", control))
+	assert.Equal(t, action.NoLease, f.verdict("two", control))
+	assert.Equal(t, action.NotApproved, f.verdict("one", action.Need{Scope: action.ScopeApp, App: "editor", Risk: action.High}))
+	assert.Error(t, f.GrantLease("one", MaxLease+time.Second))
+	assert.Error(t, f.GrantLease("one", 0))
+}
+
+func TestLeaseEndsByWhicheverClockComesFirstAndStaysEnded(t *testing.T) {
+	for name, jump := range map[string]func(*Instant){
+		"the computer slept":     func(now *Instant) { now.Wall = now.Wall.Add(time.Hour) },
+		"the clock was set back": func(now *Instant) { now.Wall, now.Monotonic = now.Wall.Add(-time.Hour), time.Minute },
+	} {
+		f := newFixture()
+		start := f.now
+		require.NoError(t, f.GrantLease("one", time.Minute))
+		jump(&f.now)
+		assert.Equal(t, action.NoLease, f.verdict("one", control), name)
+		f.now = start
+		assert.Equal(t, action.NoLease, f.verdict("one", control), name)
+	}
+}
+
+func TestNarrowingNeverAdds(t *testing.T) {
+	f := newFixture()
+	f.Narrow("one", Change{AddApps: []string{"terminal"}, Clipboard: new(true)})
+	assert.Equal(t, Grant{Apps: []string{"editor"}}, f.View().Caller("one").Grant)
+	f.Narrow("one", Change{ClearApps: true, AddApps: []string{"terminal"}})
+	assert.True(t, f.View().Caller("one").Grant.Empty())
+}
+
+func TestGrantsThatCanNeverBeGiven(t *testing.T) {
+	for _, app := range []string{"", "*", "org.gnome.*", "DESKBRIDGE-APP", "chat.mindroom.menubar", "APPLICATION_ID", "a\nb"} {
+		assert.Error(t, newFixture().Change("one", Change{AddApps: []string{app}}), app)
+	}
+}
+
+// The model is what the manual promises, written without the package's own types.
+func TestNoOrderOfChoicesLetsControlOutliveItsAuthority(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		f := newFixture()
+		granted, paused, latched, left := true, false, false, time.Duration(0)
+		for range 60 {
+			switch random.IntN(10) {
+			case 0, 1, 2:
+				possible := granted && !paused && !latched
+				require.Equal(t, possible, f.GrantLease("one", 5*time.Minute) == nil)
+				if possible {
+					left = 5 * time.Minute
+				}
+			case 3:
+				require.NoError(t, f.RevokeLease("one"))
+				left = 0
+			case 4:
+				f.pass(2 * time.Minute)
+				left -= 2 * time.Minute
+			case 5:
+				if paused = random.IntN(3) == 0; paused {
+					f.Stop()
+					left = 0
+				} else {
+					f.Resume()
+				}
+			case 6:
+				f.ReachCorner()
+				latched, left = latched || left > 0, 0
+			case 7:
+				f.ResetCorner()
+				latched = false
+			case 8:
+				require.NoError(t, f.Change("one", Change{AddApps: []string{"editor"}}))
+				granted = true
+			case 9:
+				f.Narrow("one", Change{RemoveApps: []string{"editor"}})
+				granted, left = false, 0
+			}
+			require.Equal(t, left > 0, f.Check("one", control) == nil)
+			require.Equal(t, granted && !paused, f.Check("one", observe) == nil)
+			require.Error(t, f.Check("two", control))
+		}
+	}
+}

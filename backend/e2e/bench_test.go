@@ -1,0 +1,112 @@
+//go:build linux
+
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"deskbridge/backend/journal"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+)
+
+// measure reports the median time of step, each after prepare and a pause like an agent's.
+func measure(b *testing.B, name string, prepare, step func()) {
+	b.Run(name, func(b *testing.B) {
+		var samples []time.Duration
+		for b.Loop() {
+			prepare()
+			time.Sleep(100 * time.Millisecond)
+			start := time.Now()
+			step()
+			samples = append(samples, time.Since(start))
+		}
+		slices.Sort(samples)
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(samples[len(samples)/2].Seconds()*1000, "median-ms")
+	})
+}
+
+// residentMiB returns a field of the process's memory, such as VmRSS.
+func residentMiB(b *testing.B, p *process, field string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	require.NoError(b, err)
+	_, rest, _ := strings.Cut(string(status), field+":")
+	kib, err := strconv.ParseFloat(strings.Fields(rest)[0], 64)
+	require.NoError(b, err)
+	return kib / 1024
+}
+
+func randomText(length int, first, last rune) string {
+	text := make([]rune, length)
+	for i := range text {
+		text[i] = first + rand.Int32N(last-first+1)
+	}
+	return string(text)
+}
+
+// BenchmarkMatrix times round trips as the cloud sees them, with each picture downloaded.
+func BenchmarkMatrix(b *testing.B) {
+	s := newComputer(b).withControl()
+	a := s.agent
+	var state gjson.Result
+	act := func(action string, parameters object) {
+		if action != "get_app_state" {
+			parameters = with(parameters, object{"state_id": state.Str})
+		}
+		response := a.call(action, with(parameters, object{"app": screen}))
+		a.download(response.Get("screenshot"))
+		state = response.Get("result.state.state_id")
+	}
+	nothing := func() {}
+	emptyPad := func() {
+		act("get_app_state", nil)
+		act("keypress", object{"keys": []string{"ctrl", "a"}})
+		act("keypress", object{"keys": []string{"delete"}})
+	}
+	typing := func(length int, first, last rune) func() {
+		return func() {
+			text := randomText(length, first, last)
+			act("type_text", object{"text": text})
+			require.Equal(b, text, s.pad.Body())
+		}
+	}
+	quick := func(b *testing.B) {
+		measure(b, "start", func() { s.bridge.signal(syscall.SIGINT) }, func() { s.bridge = s.run("--allow-control") })
+		measure(b, "status", nothing, func() { a.ok("status", nil) })
+		b.Run("idle", func(b *testing.B) { b.ReportMetric(residentMiB(b, s.bridge, "VmRSS"), "MiB") })
+		act("get_app_state", nil)
+		act("type_text", object{"text": randomText(2000, ' ', '~')})
+		measure(b, "click", nothing, func() { act("click", object{"x": 150 + rand.IntN(350), "y": 250 + rand.IntN(100)}) })
+		measure(b, "key", nothing, func() { act("keypress", object{"keys": []string{"left"}}) })
+		measure(b, "observe", func() { s.session.Person("type", "x") }, func() { act("get_app_state", nil) })
+	}
+
+	b.Run("empty journal", quick)
+	measure(b, "type 200", emptyPad, typing(200, ' ', '~'))
+	measure(b, "type 2000", emptyPad, typing(2000, ' ', '~'))
+	measure(b, "type 200 CJK", emptyPad, typing(200, '一', '龥'))
+	for range journal.MaxCommands {
+		a.ok("status", nil)
+	}
+	fillAudit(b, s.storage)
+	b.Run("full journal", quick)
+}
+
+func fillAudit(b *testing.B, storage string) {
+	db, err := journal.Open(storage + "/deskbridge.db")
+	require.NoError(b, err)
+	defer db.Close()
+	for range journal.MaxAuditEntries {
+		require.NoError(b, db.Audit(journal.AuditEntry{Time: time.Now(), Caller: requester, Door: "matrix", Action: "mouse.click"}))
+	}
+}

@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"errors"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func open(t *testing.T, path string) *DB {
+	db, err := Open(path)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	cipher, err := NewCipher(make([]byte, KeySize))
+	require.NoError(t, err)
+	db.Unlock(cipher)
+	return db
+}
+
+func newDB(t *testing.T) *DB { return open(t, filepath.Join(t.TempDir(), "odd name?#%41.db")) }
+
+func add(tx *Tx, number int) (CommandID, error) {
+	return tx.AddCommand(Command{Origin: "o", RequestID: strconv.Itoa(number), Digest: []byte{1}, Body: []byte("request")})
+}
+
+func TestFailedTransactionLeavesNothingAndCallsNoOne(t *testing.T) {
+	db := newDB(t)
+	failure := errors.New("undone")
+	require.ErrorIs(t, db.Write(func(tx *Tx) error {
+		tx.AfterCommit(func() { t.Error("called after a rollback") })
+		_, err := add(tx, 1)
+		return errors.Join(err, failure)
+	}), failure)
+	require.NoError(t, db.Read(func(tx *Tx) error {
+		_, found, err := tx.FindCommand("o", "1")
+		assert.False(t, found)
+		return err
+	}))
+}
+
+func TestCommandStartsOnlyOnce(t *testing.T) {
+	require.NoError(t, newDB(t).Write(func(tx *Tx) error {
+		id, err := add(tx, 1)
+		assert.NoError(t, tx.StartCommand(id))
+		assert.Error(t, tx.StartCommand(id))
+		return err
+	}))
+}
+
+func TestOnlyCompletedCommandsMakeRoom(t *testing.T) {
+	require.NoError(t, newDB(t).Write(func(tx *Tx) error {
+		for number := range 2 * MaxCommands {
+			id, err := add(tx, number)
+			require.NoError(t, err)
+			if number > 0 && number <= MaxCommands {
+				require.NoError(t, tx.CompleteCommand(id, []byte("reply")))
+			}
+		}
+		_, err := add(tx, -1)
+		assert.ErrorIs(t, err, ErrFull)
+		for number, want := range map[string]string{"0": "request", "1": "", strconv.Itoa(MaxCommands): "reply"} {
+			command, _, err := tx.FindCommand("o", number)
+			require.NoError(t, err)
+			assert.Equal(t, want, string(command.Body), number)
+		}
+		return nil
+	}))
+}
+
+func TestLeastRecentSequenceMarkGoesFirst(t *testing.T) {
+	require.NoError(t, newDB(t).Write(func(tx *Tx) error {
+		for number := range 2 * maxMarks {
+			require.NoError(t, tx.SetSequenceMark("o", strconv.Itoa(number), 5))
+			require.NoError(t, tx.SetSequenceMark("o", "busy", int64(number)))
+		}
+		for session, want := range map[string]int64{"busy": 2*maxMarks - 1, strconv.Itoa(maxMarks): -1, strconv.Itoa(maxMarks + 1): 5} {
+			mark, err := tx.SequenceMark("o", session)
+			require.NoError(t, err)
+			assert.Equal(t, want, mark, session)
+		}
+		return nil
+	}))
+}
+
+func TestAuditKeepsTheNewestEntries(t *testing.T) {
+	db := newDB(t)
+	require.NoError(t, db.Audit(AuditEntry{Action: "oldest"}))
+	require.NoError(t, db.Write(func(tx *Tx) error {
+		return tx.Exec("INSERT INTO audit VALUES (?, 0, '', '', 'old', '', '', 0)", MaxAuditEntries)
+	}))
+	require.NoError(t, db.Audit(AuditEntry{Action: "new'); DROP TABLE audit; --"}))
+	entries, err := db.RecentAudit(10)
+	require.NoError(t, err)
+	require.Len(t, entries, 2)
+	assert.Equal(t, []string{"old", "new'); DROP TABLE audit; --"}, []string{entries[0].Action, entries[1].Action})
+}
+
+func TestDatabaseOfANewerVersionIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "db")
+	require.NoError(t, open(t, path).run("PRAGMA user_version = 999"))
+	_, err := Open(path)
+	assert.ErrorContains(t, err, "newer Deskbridge")
+}
