@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"deskbridge/backend/shell"
 	"deskbridge/backend/window"
 
 	"github.com/spf13/pflag"
@@ -15,6 +16,7 @@ import (
 var assets embed.FS
 
 func main() {
+	shell.RunKeeper()
 	storage := pflag.StringP("storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
 	pflag.Parse()
 	if pflag.NArg() > 0 {

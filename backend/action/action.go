@@ -131,8 +131,14 @@ type Call struct {
 	Owner   string // The caller. What one owner creates, no other can use.
 	Session string // States belong to one session of their owner.
 
+	Request string // The id that the caller gave this request.
+
 	Apps      []string // From the grant.
+	Folders   []string
 	Clipboard bool
+
+	// CommandLife ends when the caller's shell commands must, which may be long after the step.
+	CommandLife context.Context //nolint:containedctx // As above.
 
 	// Permit returns an error once the step may no longer go on. Long work asks before each effect.
 	Permit func() error

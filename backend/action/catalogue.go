@@ -14,4 +14,12 @@ var (
 	MouseScroll    = Action[Scroll, None]{Spec{"mouse.scroll", ScopeApp, Medium, Input}}
 	KeyboardType   = Action[Type, None]{Spec{"keyboard.type", ScopeApp, Medium, Input}}
 	KeyboardHotkey = Action[Hotkey, None]{Spec{"keyboard.hotkey", ScopeApp, Medium, Input}}
+
+	FileRoots = Action[None, []Root]{Spec{"file.roots", ScopeFolders, Low, Read}}
+	FileList  = Action[Place, Listing]{Spec{"file.list", ScopeFolders, Low, Read}}
+	FileRead  = Action[Place, Chunk]{Spec{"file.read", ScopeFolders, Low, Read}}
+
+	ShellExecute = Action[Execute, Output]{Spec{"shell.execute", ScopeShell, Critical, Effect}}
+	ShellCheck   = Action[Check, Output]{Spec{"shell.check", ScopeShell, Low, Read}}
+	ShellKill    = Action[Kill, Handle]{Spec{"shell.kill", ScopeShell, Low, Effect}}
 )

@@ -24,6 +24,9 @@ const (
 	Stale         Code = "stale_state"
 	Interrupted   Code = "interrupted"
 	TimedOut      Code = "timed_out"
+	NotFound      Code = "not_found"
+	Unreadable    Code = "unreadable"
+	Busy          Code = "busy"
 	Unavailable   Code = "unavailable"
 	Internal      Code = "internal"
 )
@@ -45,7 +48,7 @@ func (e *Error) Error() string { return e.Message }
 // Retryable reports whether observing again and repeating the action may succeed, with nothing
 // changed by the person.
 func (e *Error) Retryable() bool {
-	return !e.Partial && (e.Code == Stale || e.Code == Interrupted || e.Code == TimedOut)
+	return !e.Partial && (e.Code == Stale || e.Code == Busy || e.Code == Interrupted || e.Code == TimedOut)
 }
 
 // AsError gives any error a code.

@@ -15,6 +15,17 @@ type Info struct {
 	Latched  bool      // The corner has stopped control.
 	Control  bool      // The caller's lease is live.
 	LeaseEnd time.Time // Of the caller's last lease, live or not; zero if it had none.
+	Roots    []Root
+	Shell    ShellInfo
+}
+
+// ShellInfo tells a caller about the shell, and its own commands.
+type ShellInfo struct {
+	Name            string // What runs commands; empty when the caller may run none.
+	Pending         bool   // Some caller's command waits for the person.
+	AutoApproveLeft time.Duration
+	UntilStopped    bool // Auto-approval has no time limit.
+	Handles         []Handle
 }
 
 // Desktop describes the graphical session.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -46,6 +47,11 @@ func (p *program) access() *cobra.Command {
 	flags.StringArrayVar(&change.AddApps, "allow-app", nil, "add an app, such as primary-screen (repeatable)")
 	flags.StringArrayVar(&change.RemoveApps, "remove-app", nil, "remove an app (repeatable)")
 	flags.BoolVar(&change.ClearApps, "clear-apps", false, "remove all apps")
+	flags.StringArrayVar(&change.AddFolders, "allow-folder", nil, "add a folder, read-only (repeatable)")
+	flags.StringArrayVar(&change.RemoveFolders, "remove-folder", nil, "remove a folder (repeatable)")
+	flags.BoolVar(&change.ClearFolders, "clear-folders", false, "remove all folders")
+	command.MarkFlagsMutuallyExclusive("allow-folder", "clear-folders")
+	switchFlags(command, &change.Shell, "shell", "let agents ask to run shell commands, which you approve")
 	switchFlags(command, &change.Clipboard, "clipboard", "let agents paste what you copied")
 	asJSON = jsonFlag(command)
 	return command
@@ -72,6 +78,8 @@ func printCallers(callers []host.CallerStatus) {
 	for _, c := range callers {
 		say("%s, through %s", c.Name, c.Controller.User)
 		say("  Apps:      %s", list(c.Grant.Apps))
+		say("  Folders:   %s", list(c.Grant.Folders))
+		say("  Shell:     %s", shellState(c))
 		say("  Clipboard: %s", onOff(c.Grant.Clipboard))
 		if c.ControlSeconds > 0 {
 			say("  Control:   for another %s", time.Duration(c.ControlSeconds)*time.Second)
@@ -79,6 +87,19 @@ func printCallers(callers []host.CallerStatus) {
 		if slices.Contains(c.Grant.Apps, action.PrimaryScreen) {
 			say("  With control of %s, an agent can do anything that you can do at this computer.", action.PrimaryScreen)
 		}
+	}
+}
+
+func shellState(c host.CallerStatus) string {
+	switch {
+	case !c.Grant.Shell:
+		return "off"
+	case c.AutoApproveUntilStopped:
+		return "on, without asking until stopped"
+	case c.AutoApproveSeconds > 0:
+		return fmt.Sprintf("on, without asking for another %s", time.Duration(c.AutoApproveSeconds)*time.Second)
+	default:
+		return "on; you approve each command, which then has your full account access"
 	}
 }
 

@@ -29,6 +29,7 @@ const (
 type program struct {
 	storage string
 	level   slog.LevelVar
+	log     heldWriter
 	changed chan struct{} // The host's status has changed.
 	started bool          // The arguments were understood.
 }
@@ -44,7 +45,7 @@ func usagef(format string, arguments ...any) error {
 func Main(arguments []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	p := &program{changed: make(chan struct{}, 1)}
+	p := &program{log: heldWriter{to: os.Stderr}, changed: make(chan struct{}, 1)}
 	root := &cobra.Command{
 		Use: "deskbridge", Short: "Let AI agents use this computer, on terms set here",
 		SilenceErrors: true, SilenceUsage: true,
@@ -98,7 +99,7 @@ func (p *program) command(use, short string, run func(context.Context, *host.Hos
 			p.started = true
 			h, err := host.Open(host.Options{
 				Storage: p.storage, Program: command.CommandPath(), Changed: p.noteChange,
-				Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: &p.level})),
+				Log: slog.New(slog.NewTextHandler(&p.log, &slog.HandlerOptions{Level: &p.level})),
 			})
 			if err != nil {
 				return err

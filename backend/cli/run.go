@@ -19,11 +19,13 @@ func (p *program) run() *cobra.Command {
 		options      = host.StartOptions{Picture: host.DefaultPicture, EndOnStop: true}
 		allowControl bool
 		leaseMinutes = 15
+		shellMinutes int
 	)
 	command := p.command("run", "Run the bridge in this terminal, until Ctrl+C", func(ctx context.Context, h *host.Host) error {
 		if allowControl {
 			options.Control = time.Duration(leaseMinutes) * time.Minute
 		}
+		options.AutoApprove = time.Duration(shellMinutes) * time.Minute
 		refuseSuspension()
 		bridge, err := h.Start(ctx, options)
 		if err != nil {
@@ -38,7 +40,9 @@ func (p *program) run() *cobra.Command {
 	flags.StringArrayVar(&options.Agents, "allow-agent", nil, "for this run, in place of the saved agents (repeatable)")
 	flags.StringArrayVar(&options.Apps, "allow-app", nil, "for this run, in place of the saved apps (repeatable)")
 	flags.BoolVar(&allowControl, "allow-control", false, "let agents click and type, until the lease ends")
-	flags.Var(bounded{&leaseMinutes, int(consent.MinLease.Minutes()), int(consent.MaxLease.Minutes())}, "lease-minutes", "length of that lease")
+	shortest, longest := int(consent.MinLease.Minutes()), int(consent.MaxLease.Minutes())
+	flags.Var(bounded{&leaseMinutes, shortest, longest}, "lease-minutes", "length of that lease")
+	flags.Var(bounded{&shellMinutes, shortest, longest}, "shell-auto-approve-minutes", "run shell commands without asking, for this long")
 	flags.Var(bounded{&options.Picture.MaxWidth, 320, 3840}, "max-screenshot-width", "pictures are scaled down to this many pixels")
 	flags.Var(bounded{&options.Picture.Quality, 40, 95}, "jpeg-quality", "quality of pictures")
 	flags.FuncP("log-level", "l", "DEBUG, INFO, WARNING or ERROR (default INFO)", func(level string) error {
@@ -50,14 +54,26 @@ func (p *program) run() *cobra.Command {
 // follow tells the person what changes, until the bridge ends.
 func (p *program) follow(h *host.Host, bridge *host.Bridge) error {
 	var shown host.Status
+	asking := prompt{bridge: bridge, log: &p.log}
+	defer p.log.release()
 	for {
+		var tick <-chan time.Time
+		if asking.card != nil {
+			tick = time.After(time.Second / 2)
+		}
 		select {
 		case <-bridge.Done():
 			if bridge.Err() == nil {
 				say("Stopped.")
 			}
 			return bridge.Err()
+		case line, more := <-asking.lines:
+			asking.typed(line, more)
 		case <-p.changed:
+		case <-tick:
+		}
+		if asking.update(); asking.card != nil {
+			continue // Nothing is printed over a prompt.
 		}
 		status, err := h.Status()
 		if err != nil || status.Connection == host.Off {
@@ -65,6 +81,9 @@ func (p *program) follow(h *host.Host, bridge *host.Bridge) error {
 		}
 		if shown.Connection == "" {
 			printCallers(status.Callers)
+			if status.NoDesktop != "" {
+				say("Apps cannot be used: %s.", status.NoDesktop)
+			}
 		}
 		if status.Connection != shown.Connection {
 			printConnection(status)

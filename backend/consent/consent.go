@@ -6,6 +6,7 @@ package consent
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -27,10 +28,11 @@ type Authority struct {
 	clock   Clock
 	changed func()
 
-	mu      sync.Mutex
-	callers []*standing
-	paused  bool
-	latched bool
+	mu        sync.Mutex
+	callers   []*standing
+	paused    bool
+	latched   bool
+	approvals []*Approval // Oldest first.
 }
 
 // standing is one caller's part of the authority.
@@ -38,6 +40,10 @@ type standing struct {
 	Caller
 	lease         term
 	wantedControl bool
+
+	autoApproval, rejected term
+	commands               context.Context //nolint:containedctx // It ends at each revocation, and is then replaced.
+	endCommands            context.CancelCauseFunc
 }
 
 // New returns the authority over the callers, with no lease. It calls changed, with no lock held,
@@ -45,7 +51,9 @@ type standing struct {
 func New(callers []Caller, clock Clock, changed func()) *Authority {
 	a := &Authority{clock: clock, changed: changed}
 	for _, caller := range callers {
-		a.callers = append(a.callers, &standing{Caller: caller})
+		s := &standing{Caller: caller}
+		s.commands, s.endCommands = context.WithCancelCause(context.Background())
+		a.callers = append(a.callers, s)
 	}
 	return a
 }
@@ -86,33 +94,38 @@ func (a *Authority) Change(id CallerID, change Change) error {
 		if err := grant.Validate(); err != nil {
 			return err
 		}
-		s.setGrant(grant, a.clock())
+		a.setGrant(s, grant)
 		return nil
 	})
 }
 
 // Narrow applies a change to a caller's grant as far as it takes something away.
-func (a *Authority) Narrow(id CallerID, change Change) {
-	a.apply(func() {
-		if s := a.find(id); s != nil {
-			s.setGrant(s.Grant.Intersect(change.Apply(s.Grant)), a.clock())
-		}
+func (a *Authority) Narrow(id CallerID, change Change) error {
+	return a.updateCaller(id, func(s *standing) error {
+		a.setGrant(s, s.Grant.Intersect(change.Apply(s.Grant)))
+		return nil
 	})
 }
 
 // setGrant also ends what rested on a part that is gone, so that it does not return with that part.
-func (s *standing) setGrant(grant Grant, now Instant) {
+func (a *Authority) setGrant(s *standing, grant Grant) {
 	s.Grant = grant
 	if len(grant.Apps) == 0 {
-		s.lease.end(now)
+		s.lease.end(a.clock())
+	}
+	if !grant.Shell {
+		a.endShell(s, errShellRevoked)
 	}
 }
 
-// Stop drops every lease, and refuses everything but status until Resume.
+// Stop ends every lease, approval and command, and refuses everything but status until Resume.
 func (a *Authority) Stop() {
 	a.apply(func() {
 		a.paused = true
 		a.endControl()
+		for _, s := range a.callers {
+			a.endShell(s, ErrStopped)
+		}
 	})
 }
 
@@ -122,6 +135,7 @@ func (a *Authority) Resume() {
 }
 
 // Check returns nil if the caller may do now what need describes, and otherwise an *action.Error.
+// A Critical need passes if it may be asked for: it still takes [Authority.Ask] or auto-approval.
 func (a *Authority) Check(id CallerID, need action.Need) error {
 	a.mu.Lock()
 	s := a.find(id)
@@ -135,6 +149,17 @@ func (a *Authority) Check(id CallerID, need action.Need) error {
 		a.changed()
 	}
 	return err
+}
+
+// CheckInput refuses agent input while the person is being asked something. Input that is already
+// under way may end: no card is shown before it has.
+func (a *Authority) CheckInput() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.approvals) > 0 {
+		return action.Errorf(action.Busy, "A shell command is waiting for the person's answer, and no input is sent meanwhile. Try again afterwards.")
+	}
+	return nil
 }
 
 // ErrStopped is the refusal, and the cause of cancellation, after the person has pressed Stop.
@@ -153,9 +178,9 @@ func (a *Authority) check(s *standing, need action.Need) error {
 		return err
 	}
 	switch {
-	case need.Risk == action.Low:
+	case need.Risk == action.Low, need.Risk == action.Critical:
 		return nil
-	case need.Risk > action.Medium:
+	case need.Risk == action.High:
 		return action.Errorf(action.NotApproved, "%s", cmp.Or(need.Hint, "This action is not open to this caller."))
 	case a.latched:
 		return action.Errorf(action.CornerStop, "The person at the computer used the emergency stop. Control stays off until they reset it.")

@@ -72,9 +72,9 @@ func TestLeaseEndsByWhicheverClockComesFirstAndStaysEnded(t *testing.T) {
 
 func TestNarrowingNeverAdds(t *testing.T) {
 	f := newFixture()
-	f.Narrow("one", Change{AddApps: []string{"terminal"}, Clipboard: new(true)})
-	assert.Equal(t, Grant{Apps: []string{"editor"}}, f.View().Caller("one").Grant)
-	f.Narrow("one", Change{ClearApps: true, AddApps: []string{"terminal"}})
+	require.NoError(t, f.Narrow("one", Change{AddApps: []string{"terminal"}, Clipboard: new(true)}))
+	assert.Equal(t, []any{[]string{"editor"}, false}, []any{f.View().Caller("one").Grant.Apps, f.View().Caller("one").Grant.Clipboard})
+	require.NoError(t, f.Narrow("one", Change{ClearApps: true, AddApps: []string{"terminal"}}))
 	assert.True(t, f.View().Caller("one").Grant.Empty())
 }
 
@@ -121,7 +121,7 @@ func TestNoOrderOfChoicesLetsControlOutliveItsAuthority(t *testing.T) {
 				require.NoError(t, f.Change("one", Change{AddApps: []string{"editor"}}))
 				granted = true
 			case 9:
-				f.Narrow("one", Change{RemoveApps: []string{"editor"}})
+				require.NoError(t, f.Narrow("one", Change{RemoveApps: []string{"editor"}}))
 				granted, left = false, 0
 			}
 			require.Equal(t, left > 0, f.Check("one", control) == nil)

@@ -13,17 +13,22 @@ import (
 // changed in place.
 type Grant struct {
 	Apps      []string `json:"apps"`
+	Folders   []string `json:"folders"`   // Absolute, with no link in them.
+	Shell     bool     `json:"shell"`     // Ask to run commands.
 	Clipboard bool     `json:"clipboard"` // Paste what others copied.
 }
 
 // Empty reports whether the grant gives access to nothing.
 func (g Grant) Empty() bool {
-	return len(g.Apps) == 0
+	return len(g.Apps) == 0 && len(g.Folders) == 0 && !g.Shell
 }
 
 // Intersect returns what both grants allow.
 func (g Grant) Intersect(other Grant) Grant {
-	return Grant{Apps: common(g.Apps, other.Apps), Clipboard: g.Clipboard && other.Clipboard}
+	return Grant{
+		Apps: common(g.Apps, other.Apps), Folders: common(g.Folders, other.Folders),
+		Shell: g.Shell && other.Shell, Clipboard: g.Clipboard && other.Clipboard,
+	}
 }
 
 func common(a, b []string) []string {
@@ -31,23 +36,33 @@ func common(a, b []string) []string {
 }
 
 func (g Grant) covers(need action.Need) error {
-	refuse := func(what string) error {
-		return action.Errorf(action.NotGranted, "%s Only the person at the computer can allow it, in Deskbridge.", what)
+	var (
+		covered bool
+		lack    string
+	)
+	switch need.Scope {
+	case action.ScopeStatus:
+		covered = true
+	case action.ScopeAppList:
+		covered, lack = len(g.Apps) > 0, "No app is allowed."
+	case action.ScopeApp:
+		covered, lack = slices.Contains(g.Apps, need.App), fmt.Sprintf("The app %q is not allowed.", need.App)
+	case action.ScopeFolders:
+		covered, lack = len(g.Folders) > 0, "No folder is allowed."
+	case action.ScopeShell:
+		covered, lack = g.Shell, "Shell commands are not allowed."
 	}
-	switch {
-	case need.Scope == action.ScopeAppList && len(g.Apps) > 0, need.Scope == action.ScopeApp && slices.Contains(g.Apps, need.App):
-		return nil
-	case need.Scope == action.ScopeApp:
-		return refuse(fmt.Sprintf("The app %q is not allowed.", need.App))
-	default:
-		return refuse("No app is allowed.")
+	if !covered {
+		return action.Errorf(action.NotGranted, "%s Only the person at the computer can change that, in Deskbridge.", lack)
 	}
+	return nil
 }
 
 // Limits of a grant.
 const (
 	maxApps        = 256
 	maxAppIDLength = 256
+	maxFolders     = 32
 )
 
 // OwnApp is the app id, and the window class, of Deskbridge's window.
@@ -58,8 +73,8 @@ var answeringApps = []string{OwnApp, "deskbridge", "chat.mindroom.menubar", "cha
 
 // Validate refuses a grant that may not be given.
 func (g Grant) Validate() error {
-	if len(g.Apps) > maxApps {
-		return fmt.Errorf("a grant holds at most %d apps", maxApps)
+	if len(g.Apps) > maxApps || len(g.Folders) > maxFolders {
+		return fmt.Errorf("a grant holds at most %d apps and %d folders", maxApps, maxFolders)
 	}
 	for _, app := range g.Apps {
 		switch {
@@ -81,12 +96,22 @@ type Change struct {
 	ClearApps  bool     `json:"clearApps,omitempty"`
 	AddApps    []string `json:"addApps,omitempty"`
 	RemoveApps []string `json:"removeApps,omitempty"`
-	Clipboard  *bool    `json:"clipboard,omitempty"`
+
+	ClearFolders  bool     `json:"clearFolders,omitempty"`
+	AddFolders    []string `json:"addFolders,omitempty"`
+	RemoveFolders []string `json:"removeFolders,omitempty"`
+
+	Shell     *bool `json:"shell,omitempty"`
+	Clipboard *bool `json:"clipboard,omitempty"`
 }
 
 // Apply returns the edited grant.
 func (c Change) Apply(g Grant) Grant {
 	g.Apps = edit(g.Apps, c.ClearApps, c.AddApps, c.RemoveApps)
+	g.Folders = edit(g.Folders, c.ClearFolders, c.AddFolders, c.RemoveFolders)
+	if c.Shell != nil {
+		g.Shell = *c.Shell
+	}
 	if c.Clipboard != nil {
 		g.Clipboard = *c.Clipboard
 	}

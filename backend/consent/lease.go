@@ -13,6 +13,8 @@ const (
 	MaxLease = 60 * time.Minute
 )
 
+var errPaused = errors.New("access is stopped; resume it first")
+
 // GrantLease lets a caller control its apps for a while, in place of any lease that it has.
 func (a *Authority) GrantLease(id CallerID, length time.Duration) error {
 	return a.updateCaller(id, func(s *standing) error {
@@ -20,7 +22,7 @@ func (a *Authority) GrantLease(id CallerID, length time.Duration) error {
 		case length < MinLease || length > MaxLease:
 			return fmt.Errorf("control lasts from %.0f to %.0f minutes", MinLease.Minutes(), MaxLease.Minutes())
 		case a.paused:
-			return errors.New("access is stopped; resume it first")
+			return errPaused
 		case a.latched:
 			return errors.New("the emergency stop is on; reset it first")
 		case len(s.Grant.Apps) == 0:

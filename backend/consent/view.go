@@ -1,12 +1,26 @@
 package consent
 
-import "time"
+import (
+	"time"
+
+	"deskbridge/backend/action"
+)
 
 // View is the authority at one moment.
 type View struct {
 	Paused  bool
 	Latched bool
 	Callers []CallerView
+	Waiting int   // Approvals, shown or not.
+	Card    *Card // The one to show.
+}
+
+// Card is an approval as the person is to see it.
+type Card struct {
+	ID      string
+	Caller  CallerID
+	Command action.Execute
+	Left    time.Duration
 }
 
 // CallerView is one caller's standing.
@@ -15,6 +29,9 @@ type CallerView struct {
 	LeaseLeft     time.Duration
 	LeaseEnd      time.Time // Of the last lease, live or not; zero if there was none.
 	WantedControl bool      // It was refused for want of a lease, and the person has not answered.
+
+	AutoApproveLeft time.Duration
+	UntilStopped    bool // Auto-approval has no time limit.
 }
 
 // View returns the present state.
@@ -22,10 +39,14 @@ func (a *Authority) View() View {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now := a.clock()
-	view := View{Paused: a.paused, Latched: a.latched}
+	view := View{Paused: a.paused, Latched: a.latched, Waiting: len(a.approvals)}
+	if p := a.card(); p != nil {
+		view.Card = &Card{ID: p.id, Caller: p.caller.ID, Command: p.command, Left: p.expiry.left(now)}
+	}
 	for _, s := range a.callers {
 		view.Callers = append(view.Callers, CallerView{
 			Caller: s.Caller, LeaseLeft: s.lease.left(now), LeaseEnd: s.lease.until.Wall, WantedControl: s.wantedControl,
+			AutoApproveLeft: s.autoApproval.left(now), UntilStopped: s.autoApproval.left(now) > MaxLease,
 		})
 	}
 	return view

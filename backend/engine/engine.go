@@ -13,7 +13,9 @@ import (
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
 	"deskbridge/backend/consent"
+	"deskbridge/backend/folders"
 	"deskbridge/backend/journal"
+	"deskbridge/backend/shell"
 )
 
 // Run is one request of one caller.
@@ -21,6 +23,7 @@ type Run struct {
 	Caller     consent.CallerID
 	CallerName string
 	Door       string
+	ID         string // The caller's own name for the request.
 	Session    string
 	Deadline   time.Time
 	Command    journal.CommandID // Zero when the door has not journaled it.
@@ -40,26 +43,31 @@ type Report struct {
 type Capabilities struct {
 	Apps      *apps.Apps // Nil when there is no display.
 	NoDesktop error      // Why there is none.
+	Folders   *folders.Folders
+	Shell     *shell.Shell
 }
 
 // Engine executes runs. It is safe for concurrent use.
 type Engine struct {
-	authority    *consent.Authority
-	db           *journal.DB
-	log          *slog.Logger
-	capabilities Capabilities
-	handlers     map[string]handler
-	audited      func(journal.AuditEntry)
+	authority *consent.Authority
+	db        *journal.DB
+	log       *slog.Logger
+	parts     Capabilities
+	handlers  map[string]handler
+	audited   func(journal.AuditEntry)
 
-	mu     sync.Mutex
-	lanes  lanes
-	runs   context.Context //nolint:containedctx // The parent of every run since the last Stop.
-	cancel context.CancelCauseFunc
+	mu            sync.Mutex
+	lanes         lanes
+	inputEnded    time.Time
+	shellRequests map[requestKey]context.CancelCauseFunc // Submitted and not yet ended.
+	runs          context.Context                        //nolint:containedctx // The parent of every run since the last Stop.
+	cancel        context.CancelCauseFunc
 }
 
 // New returns an engine. It calls audited with each entry that it adds to the audit log.
-func New(authority *consent.Authority, db *journal.DB, log *slog.Logger, capabilities Capabilities, audited func(journal.AuditEntry)) *Engine {
-	e := &Engine{authority: authority, db: db, log: log, capabilities: capabilities, audited: audited, lanes: lanes{}}
+func New(authority *consent.Authority, db *journal.DB, log *slog.Logger, parts Capabilities, audited func(journal.AuditEntry)) *Engine {
+	e := &Engine{authority: authority, db: db, log: log, parts: parts, audited: audited}
+	e.lanes, e.shellRequests = lanes{}, map[requestKey]context.CancelCauseFunc{}
 	e.handlers = e.bind()
 	e.runs, e.cancel = context.WithCancelCause(context.Background())
 	return e
@@ -84,22 +92,37 @@ func (e *Engine) Knows(caller consent.CallerID) error {
 func (e *Engine) Submit(run Run) <-chan Report {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	ctx, cancel := context.WithDeadline(e.runs, run.Deadline)
+	ctx, withdraw := context.WithCancelCause(e.runs)
+	key := requestKey{run.Caller, run.ID}
+	if run.Step.Risk == action.Critical {
+		e.shellRequests[key] = withdraw
+	}
 	place := e.lanes.join(lanesOf(run))
 	reported := make(chan Report, 1)
 	go func() {
+		defer withdraw(nil)
+		ctx, cancel := context.WithDeadline(ctx, run.Deadline)
 		defer cancel()
 		began := time.Now()
 		report, decision := e.execute(ctx, run, place)
+		e.mu.Lock()
+		delete(e.shellRequests, key)
+		if run.Step.Kind == action.Input && report.Step.Status != action.NotExecuted {
+			e.inputEnded = time.Now()
+		}
+		e.mu.Unlock()
 		e.audit(run, began, decision, report.Step.Status)
 		reported <- report
-
-		<-place.turn // A run that gave up while waiting must not let later ones overtake earlier ones.
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.lanes.leave(place)
+		e.leave(place)
 	}()
 	return reported
+}
+
+func (e *Engine) leave(place *place) {
+	<-place.turn // A run that gave up while waiting must not let later ones overtake earlier ones.
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.lanes.leave(place)
 }
 
 // Stop withdraws all authority, and cancels what runs or waits.
@@ -117,17 +140,14 @@ func (e *Engine) Record(run Run, err error) {
 	if err != nil {
 		e.audit(run, time.Now(), string(action.AsError(err).Code), action.NotExecuted)
 	} else {
-		e.audit(run, time.Now(), decisions[action.Low], action.Completed)
+		e.audit(run, time.Now(), "granted", action.Completed)
 	}
 }
 
 // RecordInterrupted audits a run that was under way when Deskbridge last ended.
 func (e *Engine) RecordInterrupted(run Run) {
-	e.audit(run, time.Now(), decisions[run.Step.Risk], action.Unknown)
+	e.audit(run, time.Now(), "before_restart", action.Unknown)
 }
-
-// decisions names what allows an action of each risk.
-var decisions = map[action.Risk]string{action.Low: "granted", action.Medium: "lease"}
 
 func (e *Engine) audit(run Run, began time.Time, decision string, status action.Status) {
 	entry := journal.AuditEntry{

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"runtime/debug"
-	"time"
 
 	"deskbridge/backend/action"
+	"deskbridge/backend/consent"
 	"deskbridge/backend/journal"
 )
 
@@ -16,26 +16,30 @@ func (e *Engine) execute(ctx context.Context, run Run, place *place) (report Rep
 	case <-place.turn:
 	case <-ctx.Done():
 	}
+	commandLife := e.authority.CommandLife(run.Caller)
 	err := cmp.Or(context.Cause(ctx), e.Admit(run))
 	if err == nil {
 		err = e.markStarted(run)
+	}
+	if err == nil {
+		decision, err = e.approve(ctx, run)
 	}
 	if err != nil {
 		refusal := action.AsError(err)
 		return Report{Step: action.Outcome{Status: action.NotExecuted, Err: refusal}}, string(refusal.Code)
 	}
 
-	report.Step = e.step(ctx, run, run.Step)
-	if report.Step.Status == action.Completed && run.Settle > 0 {
-		select {
-		case <-time.After(run.Settle):
-		case <-ctx.Done():
-		}
+	call := action.Call{Context: ctx, Owner: string(run.Caller), Session: run.Session, Request: run.ID, CommandLife: commandLife}
+	if report.Step = e.step(call, run.Step); report.Step.Status != action.Completed {
+		return report, decision
 	}
-	if report.Step.Status == action.Completed && run.Closing != nil {
-		report.Closing = e.step(ctx, run, action.ScreenCapture.With(*run.Closing))
+	if run.Settle > 0 {
+		sleep(ctx, run.Settle)
 	}
-	return report, decisions[run.Step.Risk]
+	if run.Closing != nil {
+		report.Closing = e.step(call, action.ScreenCapture.With(*run.Closing))
+	}
+	return report, decision
 }
 
 // markStarted waits for the disk only before an effect: a read that is lost can do no harm twice.
@@ -50,12 +54,11 @@ func (e *Engine) markStarted(run Run) error {
 	return write(func(tx *journal.Tx) error { return tx.StartCommand(run.Command) })
 }
 
-func (e *Engine) step(ctx context.Context, run Run, step action.Step) action.Outcome {
-	need, grant := step.Need(), e.authority.View().Caller(run.Caller).Grant
-	call := action.Call{
-		Context: ctx, Owner: string(run.Caller), Session: run.Session, Apps: grant.Apps, Clipboard: grant.Clipboard,
-		Permit: func() error { return cmp.Or(context.Cause(ctx), e.authority.Check(run.Caller, need)) },
-	}
+func (e *Engine) step(call action.Call, step action.Step) action.Outcome {
+	caller, need := consent.CallerID(call.Owner), step.Need()
+	grant := e.authority.View().Caller(caller).Grant
+	call.Apps, call.Folders, call.Clipboard = grant.Apps, grant.Folders, grant.Clipboard
+	call.Permit = func() error { return cmp.Or(context.Cause(call), e.authority.Check(caller, need)) }
 	result, err := e.invoke(call, step)
 	if err == nil && step.Kind == action.Read {
 		err = call.Permit() // What was read while the person said stop stays here.

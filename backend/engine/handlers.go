@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"slices"
+
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
 	"deskbridge/backend/consent"
+	"deskbridge/backend/shell"
 )
 
 type handler func(call action.Call, params any) (any, error)
@@ -20,6 +23,12 @@ func (e *Engine) bind() map[string]handler {
 	handle(h, action.MouseScroll, onDesktop(e, (*apps.Apps).Scroll))
 	handle(h, action.KeyboardType, onDesktop(e, (*apps.Apps).Type))
 	handle(h, action.KeyboardHotkey, onDesktop(e, (*apps.Apps).Hotkey))
+	handle(h, action.FileRoots, e.parts.Folders.Roots)
+	handle(h, action.FileList, e.parts.Folders.List)
+	handle(h, action.FileRead, e.parts.Folders.Read)
+	handle(h, action.ShellExecute, e.parts.Shell.Execute)
+	handle(h, action.ShellCheck, e.parts.Shell.Check)
+	handle(h, action.ShellKill, e.kill)
 	return h
 }
 
@@ -31,23 +40,35 @@ func handle[P, R any](handlers map[string]handler, a action.Action[P, R], do fun
 
 func onDesktop[P, R any](e *Engine, do func(*apps.Apps, action.Call, P) (R, error)) func(action.Call, P) (R, error) {
 	return func(call action.Call, params P) (result R, err error) {
-		if e.capabilities.Apps == nil {
-			return result, action.Errorf(action.Unavailable, "Apps cannot be used on this computer: %v.", e.capabilities.NoDesktop)
+		if e.parts.Apps == nil {
+			return result, action.Errorf(action.Unavailable, "Apps cannot be used on this computer: %v.", e.parts.NoDesktop)
 		}
-		return do(e.capabilities.Apps, call, params)
+		return do(e.parts.Apps, call, params)
 	}
 }
 
 func (e *Engine) info(call action.Call, _ action.None) (action.Info, error) {
 	id := consent.CallerID(call.Owner)
 	var desktop *action.Desktop
-	if e.capabilities.Apps != nil && e.authority.Check(id, action.Need{Scope: action.ScopeAppList}) == nil {
-		desktop, _ = e.capabilities.Apps.Describe() // Status still answers when the display has gone.
+	if e.parts.Apps != nil && e.authority.Check(id, action.Need{Scope: action.ScopeAppList}) == nil {
+		desktop, _ = e.parts.Apps.Describe() // Status still answers when the display has gone.
 	}
 	view := e.authority.View()
 	caller := view.Caller(id)
-	return action.Info{
+	info := action.Info{
 		Desktop: desktop, AppCount: len(caller.Grant.Apps), Paused: view.Paused, Latched: view.Latched,
 		Control: caller.LeaseLeft > 0, LeaseEnd: caller.LeaseEnd,
-	}, nil
+		Shell: action.ShellInfo{
+			Pending: view.Waiting > 0, AutoApproveLeft: caller.AutoApproveLeft, UntilStopped: caller.UntilStopped,
+			Handles: slices.DeleteFunc(e.parts.Shell.Handles(), func(h action.Handle) bool { return h.Owner != call.Owner }),
+		},
+	}
+	if caller.Grant.Shell {
+		info.Shell.Name = shell.Name
+	}
+	var err error
+	if !view.Paused {
+		info.Roots, err = e.parts.Folders.Roots(call, action.None{})
+	}
+	return info, err
 }

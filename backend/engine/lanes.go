@@ -12,12 +12,18 @@ type place struct {
 	left  chan struct{}
 }
 
+const inputLane = "input"
+
 // lanesOf names a run's lanes. Input is serial. An observation follows the input to its own app,
-// so that it shows the effect. Everything else waits for nothing.
+// so that it shows the effect. A caller starts one shell command at a time, and so has one card.
+// Everything else waits for nothing.
 func lanesOf(run Run) []string {
 	var names []string
 	if run.Step.Kind == action.Input {
-		names = append(names, "input")
+		names = append(names, inputLane)
+	}
+	if run.Step.Risk == action.Critical {
+		names = append(names, "shell "+string(run.Caller))
 	}
 	if app := run.Step.Need().App; app != "" {
 		names = append(names, "app "+app)

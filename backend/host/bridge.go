@@ -10,10 +10,13 @@ import (
 	"deskbridge/backend/apps"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/engine"
+	"deskbridge/backend/folders"
 	"deskbridge/backend/imaging"
 	"deskbridge/backend/journal"
 	"deskbridge/backend/mindroom"
 	"deskbridge/backend/settings"
+	"deskbridge/backend/shell"
+	"deskbridge/platform"
 	"deskbridge/platform/native"
 )
 
@@ -26,8 +29,9 @@ var ErrNothingAllowed = errors.New("nothing is allowed yet, so there is no reaso
 // StartOptions apply to one run of the bridge, and are never saved.
 type StartOptions struct {
 	Overrides
-	Picture imaging.Options
-	Control time.Duration // A lease for every caller that has an app.
+	Picture     imaging.Options
+	Control     time.Duration // A lease for every caller that has an app.
+	AutoApprove time.Duration // For every caller that may ask for the shell.
 	// EndOnStop makes Stop end the bridge, where there is no window to resume it in.
 	EndOnStop bool
 }
@@ -39,6 +43,8 @@ type Bridge struct {
 	callers   []settings.Caller // Who they are; their grants are the authority's.
 	authority *consent.Authority
 	engine    *engine.Engine
+	folders   *folders.Folders
+	shell     *shell.Shell
 	noDesktop error
 
 	cancel  context.CancelFunc
@@ -132,10 +138,28 @@ func (b *Bridge) grants(kind func(consent.Grant) bool) bool {
 }
 
 func (b *Bridge) openCapabilities() (engine.Capabilities, error) {
-	var capabilities engine.Capabilities
-	capabilities.Apps, b.noDesktop = b.openApps()
-	capabilities.NoDesktop = b.noDesktop
-	return capabilities, b.noDesktop
+	b.folders, b.shell = folders.New(b.host.storage()), shell.New(b.host.options.Changed)
+	b.closers = append(b.closers, b.shell.Close, func() { _ = b.folders.Keep(nil) }) // They were only read.
+	if err := b.followGrants(); err != nil {
+		return engine.Capabilities{}, err
+	}
+	desktop, err := b.openApps()
+	// Folders and the shell work without a display.
+	if errors.Is(err, platform.ErrNoDesktop) && b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 }) {
+		b.noDesktop, err = err, nil
+	}
+	return engine.Capabilities{Apps: desktop, NoDesktop: b.noDesktop, Folders: b.folders, Shell: b.shell}, err
+}
+
+// followGrants readies what the grants in force need, and lets go of folders that none has.
+func (b *Bridge) followGrants() error {
+	var paths []string
+	for _, c := range b.authority.View().Callers {
+		if paths = append(paths, c.Grant.Folders...); c.Grant.Shell {
+			b.shell.Prepare()
+		}
+	}
+	return b.folders.Keep(paths)
 }
 
 func (b *Bridge) openApps() (*apps.Apps, error) {
@@ -151,7 +175,15 @@ func (b *Bridge) openApps() (*apps.Apps, error) {
 }
 
 func (b *Bridge) grantAtStart() error {
+	if b.options.AutoApprove > 0 && !b.grants(func(g consent.Grant) bool { return g.Shell }) {
+		return errors.New("there is nothing to approve: shell commands are not allowed; allow them with deskbridge access --shell")
+	}
 	for _, c := range b.callers {
+		if b.options.AutoApprove > 0 && c.Grant.Shell {
+			if err := b.authority.AutoApprove(idOf(c), b.options.AutoApprove); err != nil {
+				return err
+			}
+		}
 		if b.options.Control > 0 && len(c.Grant.Apps) > 0 {
 			if err := b.authority.GrantLease(idOf(c), b.options.Control); err != nil {
 				return err

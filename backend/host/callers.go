@@ -3,9 +3,11 @@ package host
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"deskbridge/backend/consent"
+	"deskbridge/backend/folders"
 	"deskbridge/backend/matrix"
 	"deskbridge/backend/mindroom"
 	"deskbridge/backend/settings"
@@ -108,8 +110,12 @@ func selects(name string, c settings.Caller) bool {
 // id, or all of them if it is empty. A bridge in this process follows at once. One in another
 // process follows at once as far as access is taken away, and otherwise from its next start.
 func (h *Host) ChangeAccess(name string, change consent.Change) error {
+	change, err := h.resolveFolders(change)
+	if err != nil {
+		return err
+	}
 	defer h.options.Changed()
-	err := h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
+	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
 		if len(callers) == 0 {
 			return nil, ErrNotPaired
 		}
@@ -127,10 +133,39 @@ func (h *Host) ChangeAccess(name string, change consent.Change) error {
 		return err
 	}
 	if bridge, err := h.Bridge(); err == nil {
-		return bridge.eachCaller(name, func(id consent.CallerID) error { return bridge.authority.Change(id, change) })
+		return bridge.changeGrants(name, change, bridge.authority.Change)
 	}
 	if _, err := h.ask(request{Narrow: &narrowing{Name: name, Change: change}}); err != nil && !errors.Is(err, ErrNotRunning) {
 		return fmt.Errorf("the change is saved, but the running bridge did not take it (%w); stop that bridge", err)
 	}
 	return nil
+}
+
+func (h *Host) storage() folders.Storage {
+	return folders.Storage{Dir: h.store.Dir, Marker: settings.DatabaseFile}
+}
+
+// resolveFolders turns the folders that the person named into the paths that grants hold.
+func (h *Host) resolveFolders(change consent.Change) (consent.Change, error) {
+	var added, removed []string
+	for _, named := range change.AddFolders {
+		if named == "" { // An unset variable in a script must not grant the working folder.
+			return change, errors.New("a folder's path is empty")
+		}
+		path, err := settings.Absolute(named)
+		if err == nil {
+			path, err = h.storage().Resolve(path)
+		}
+		if err != nil {
+			return change, err
+		}
+		added = append(added, path)
+	}
+	for _, named := range change.RemoveFolders { // It need not exist any more.
+		path, _ := settings.Absolute(named)
+		resolved, _ := filepath.EvalSymlinks(path)
+		removed = append(removed, path, resolved)
+	}
+	change.AddFolders, change.RemoveFolders = added, removed
+	return change, nil
 }

@@ -1,9 +1,11 @@
 package host
 
 import (
+	"slices"
 	"time"
 
 	"deskbridge/backend/consent"
+	"deskbridge/backend/settings"
 )
 
 // GrantControl gives a caller a lease.
@@ -30,13 +32,18 @@ func (b *Bridge) Stop() {
 // Resume lets agents observe again after Stop.
 func (b *Bridge) Resume() { b.authority.Resume() }
 
-func (b *Bridge) eachCaller(name string, do func(consent.CallerID) error) error {
+// changeGrants applies a change to the callers that name selects.
+func (b *Bridge) changeGrants(name string, change consent.Change, apply func(consent.CallerID, consent.Change) error) error {
 	for _, c := range b.callers {
 		if selects(name, c) {
-			if err := do(idOf(c)); err != nil {
+			if err := apply(idOf(c), change); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return b.followGrants()
+}
+
+func (b *Bridge) caller(id consent.CallerID) settings.Caller {
+	return b.callers[slices.IndexFunc(b.callers, func(c settings.Caller) bool { return idOf(c) == id })]
 }

@@ -3,10 +3,12 @@ package host
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
+	"deskbridge/backend/folders"
 	"deskbridge/backend/imaging"
 	"deskbridge/backend/settings"
 	"deskbridge/platform/native"
@@ -43,7 +45,22 @@ func (h *Host) Doctor(ctx context.Context) []Finding {
 	if !imaging.Accelerated() {
 		pictures.Verdict, pictures.Detail = Limited, "libjpeg-turbo is missing, so pictures are slower; on Debian and Ubuntu, install libturbojpeg0"
 	}
-	return append([]Finding{finding("storage", nil, h.store.Dir), checkDisplay(ctx), pictures}, h.checkMatrix(ctx)...)
+	display := checkDisplay(ctx)
+	findings := []Finding{finding("storage", nil, h.store.Dir)}
+	callers, _ := h.store.Callers() // checkMatrix reports a failure.
+	var paths []string
+	needsDisplay := len(callers) == 0
+	for _, c := range callers {
+		paths, needsDisplay = append(paths, c.Grant.Folders...), needsDisplay || len(c.Grant.Apps) > 0
+	}
+	if display.Verdict == Bad && !needsDisplay {
+		display.Verdict = Limited
+	}
+	if len(paths) > 0 {
+		granted := folders.New(h.storage())
+		findings = append(findings, finding("folders", errors.Join(granted.Keep(paths), granted.Keep(nil)), "each can be opened"))
+	}
+	return append(append(findings, display, pictures), h.checkMatrix(ctx)...)
 }
 
 func checkDisplay(ctx context.Context) Finding {

@@ -77,10 +77,7 @@ func (b *Bridge) serve(conn net.Conn) {
 		b.Stop()
 	}
 	if narrow := asked.Narrow; narrow != nil {
-		_ = b.eachCaller(narrow.Name, func(id consent.CallerID) error {
-			b.authority.Narrow(id, narrow.Change)
-			return nil
-		})
+		_ = b.changeGrants(narrow.Name, narrow.Change, b.authority.Narrow) // Taking away cannot fail.
 	}
 	status, _ := b.host.Status() // What could be read is still worth showing.
 	_ = json.NewEncoder(conn).Encode(status)

@@ -38,6 +38,7 @@ type Status struct {
 	Stopped       bool                `json:"stopped"`
 	EmergencyStop bool                `json:"emergencyStop"`
 	Callers       []CallerStatus      `json:"callers"`
+	Card          *Card               `json:"card,omitempty"`
 	LastAction    *journal.AuditEntry `json:"lastAction,omitempty"`
 }
 
@@ -51,6 +52,10 @@ type CallerStatus struct {
 	Grant          consent.Grant    `json:"grant"`
 	ControlSeconds int              `json:"controlSeconds"` // Left of its lease.
 	WantedControl  bool             `json:"wantedControl"`
+
+	AutoApproveSeconds      int       `json:"autoApproveSeconds"` // Zero when it is until stopped.
+	AutoApproveUntilStopped bool      `json:"autoApproveUntilStopped"`
+	Commands                []Command `json:"commands"`
 }
 
 // Status describes the saved setup, and the bridge if this process runs it.
@@ -82,13 +87,20 @@ func (h *Host) Status() (Status, error) {
 
 func (b *Bridge) describe(status *Status) {
 	view := b.authority.View()
-	status.Holder, status.NoDesktop = b.host.name(), text(b.noDesktop)
+	status.Holder, status.Card = b.host.name(), b.Card()
 	status.Stopped, status.EmergencyStop = view.Paused, view.Latched
 	for _, c := range b.callers {
 		described := describeCaller(c)
 		standing := view.Caller(described.ID)
 		described.Grant, described.WantedControl = standing.Grant, standing.WantedControl
 		described.ControlSeconds = seconds(standing.LeaseLeft)
+		if described.AutoApproveUntilStopped = standing.UntilStopped; !standing.UntilStopped {
+			described.AutoApproveSeconds = seconds(standing.AutoApproveLeft)
+		}
+		described.Commands = b.commandsOf(described.ID)
+		if len(standing.Grant.Apps) > 0 {
+			status.NoDesktop = text(b.noDesktop)
+		}
 		status.Callers = append(status.Callers, described)
 	}
 	b.mu.Lock()
@@ -99,7 +111,7 @@ func (b *Bridge) describe(status *Status) {
 func describeCaller(c settings.Caller) CallerStatus {
 	return CallerStatus{
 		ID: idOf(c), Name: mindroom.CallerName(c.Requester, c.Agent), Agent: c.Agent, Requester: c.Requester,
-		Controller: c.Controller, Grant: c.Grant,
+		Controller: c.Controller, Grant: c.Grant, Commands: []Command{},
 	}
 }
 

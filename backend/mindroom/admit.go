@@ -26,7 +26,8 @@ func newJob(from matrix.Pin, c command) *job {
 		name = CallerName(c.Requester, c.Agent)
 	}
 	return &job{command: c, from: from, run: engine.Run{
-		Caller: CallerID(from, c.Requester, c.Agent), CallerName: name, Door: doorName, Session: c.SessionID, Deadline: c.deadline(),
+		Caller: CallerID(from, c.Requester, c.Agent), CallerName: name, Door: doorName,
+		ID: c.RequestID, Session: c.SessionID, Deadline: c.deadline(),
 	}}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/matrix"
+	"deskbridge/backend/visible"
 )
 
 // fields is a JSON object of a reply.
@@ -30,9 +31,8 @@ const maxErrorLength = 2048
 
 func (i ids) failure(why error) response {
 	cause := action.AsError(why)
-	message := []rune(cause.Message)
 	return response{
-		ids: i, Version: version, Error: string(message[:min(len(message), maxErrorLength)]),
+		ids: i, Version: version, Error: visible.Cut(cause.Message, maxErrorLength),
 		Result: fields{"code": cause.Code, "retryable": cause.Retryable()},
 	}
 }

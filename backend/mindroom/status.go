@@ -8,20 +8,18 @@ import (
 )
 
 func translateStatus(j *job) error {
-	plain(j, action.SystemInfo, action.None{}, renderStatus)
+	plain(j, action.SystemInfo, action.None{}, func(info action.Info) response {
+		return fitItems(len(info.Roots), func(roots int) response { return j.success(j.renderStatus(info, roots)) })
+	})
 	return action.Decode(j.Parameters, &action.None{})
 }
 
-func renderStatus(info action.Info) fields {
+func (j *job) renderStatus(info action.Info, roots int) fields {
 	bridge := fields{
 		"gui_mode": "observe_only", "control_available": info.Control, "emergency_stop_latched": info.Latched, "stopped": info.Paused,
 		"allowed_app_count": info.AppCount, "browser_enabled": false, "gui_available": info.Desktop != nil,
 		"observation_modes": []string{modeTree, modeScreenshot, modeBoth, modeNone}, "durable_commands": true,
-		"file_roots": []any{}, "file_roots_truncated": false,
-		"shell": fields{
-			"enabled": false, "pending": false, "auto_approve_remaining_seconds": 0, "auto_approve_until_revoked": false,
-			"active_request_id": nil, "handles": []any{},
-		},
+		"file_roots": each(info.Roots[:roots], renderRoot), "file_roots_truncated": roots < len(info.Roots), "shell": j.renderShell(info.Shell),
 	}
 	if info.Control {
 		bridge["gui_mode"] = "control"
@@ -41,8 +39,14 @@ func renderStatus(info action.Info) fields {
 }
 
 func translateListApps(j *job) error {
-	plain(j, action.AppList, action.None{}, func(apps []action.App) fields {
-		return fields{"apps": each(apps, func(app action.App) fields { return fields{"id": app.ID, "name": app.Name, "running": app.Running} })}
+	plain(j, action.AppList, action.None{}, func(apps []action.App) response {
+		return fitItems(len(apps), func(kept int) response {
+			result := fields{"apps": each(apps[:kept], func(app action.App) fields { return fields{"id": app.ID, "name": app.Name, "running": app.Running} })}
+			if kept < len(apps) {
+				result["apps_truncated"] = true
+			}
+			return j.success(result)
+		})
 	})
 	return action.Decode(j.Parameters, &action.None{})
 }

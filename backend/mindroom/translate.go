@@ -35,20 +35,19 @@ var translators = map[string]func(*job) error{
 	"scroll_element": refuseWith(noElements),
 	"perform_action": refuseWith(noElements),
 
-	"list_folders":    refuseWith(noFolders),
-	"list_directory":  refuseWith(noFolders),
-	"read_file":       refuseWith(noFolders),
-	"run_shell":       refuseWith(noShell),
-	"check_shell":     refuseWith(noShell),
-	"kill_shell":      refuseWith(noShell),
+	"list_folders":   translateListFolders,
+	"list_directory": translateListDirectory,
+	"read_file":      translateReadFile,
+	"run_shell":      translateRunShell,
+	"check_shell":    translateCheckShell,
+	"kill_shell":     translateKillShell,
+
 	"browser_observe": refuseWith(noBrowser),
 	"browser_control": refuseWith(noBrowser),
 }
 
 const (
 	noElements = "The app primary-screen has no elements. Use coordinates, and type_text without a target."
-	noFolders  = "This computer offers no folders."
-	noShell    = "This computer offers no shell."
 	noBrowser  = "This computer offers no browser. Operate it as an app instead."
 )
 
@@ -73,9 +72,9 @@ func translate(j *job) error {
 }
 
 // plain sets up a job whose reply is made from its step's result alone.
-func plain[P, R any](j *job, a action.Action[P, R], params P, render func(R) fields) {
+func plain[P, R any](j *job, a action.Action[P, R], params P, render func(R) response) {
 	j.run.Step = a.With(params)
-	j.render = func(report engine.Report, _ uploader) response { return j.success(render(a.Result(report.Step))) }
+	j.render = func(report engine.Report, _ uploader) response { return render(a.Result(report.Step)) }
 }
 
 func translateRequestStatus(j *job) error {

@@ -15,11 +15,10 @@ import (
 	"deskbridge/backend/journal"
 )
 
-// The files of a storage folder that this package names.
-const (
-	databaseFile = "deskbridge.db"
-	keyFile      = "store.key"
-)
+// DatabaseFile is in every storage folder, and so marks one.
+const DatabaseFile = "deskbridge.db"
+
+const keyFile = "store.key"
 
 // Store is an open storage folder.
 type Store struct {
@@ -71,7 +70,7 @@ func Open(dir string) (*Store, error) {
 	if err := prepare(dir); err != nil {
 		return nil, explain(dir, err)
 	}
-	db, err := journal.Open(filepath.Join(dir, databaseFile))
+	db, err := journal.Open(filepath.Join(dir, DatabaseFile))
 	if err != nil {
 		return nil, explain(dir, err)
 	}
@@ -91,7 +90,7 @@ func prepare(dir string) error {
 			return err
 		}
 	}
-	for _, name := range []string{".", databaseFile, databaseFile + "-wal", keyFile} {
+	for _, name := range []string{".", DatabaseFile, DatabaseFile + "-wal", keyFile} {
 		if err := checkPrivate(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package visible makes text from agents and servers safe to show: nothing in it can move the
-// cursor, reorder a line or hide. Use [Escape] for names and messages.
+// cursor, reorder a line or hide. Use [Escape] for names and messages, and [Exact] for what the person is to approve.
 package visible
 
 import (
@@ -24,6 +24,14 @@ var invisible = &unicode.RangeTable{
 	R32: []unicode.Range32{{Lo: 0x1d159, Hi: 0x1d159, Stride: 1}, {Lo: 0xe0100, Hi: 0xe01ef, Stride: 1}},
 }
 
+func showable(r rune) bool { return unicode.IsPrint(r) && !unicode.Is(invisible, r) }
+
+// IsBlank reports whether a character is white space or draws nothing.
+func IsBlank(r rune) bool {
+	const firstSeparator, lastSeparator = 0x1c, 0x1f
+	return unicode.IsSpace(r) || r >= firstSeparator && r <= lastSeparator || unicode.Is(invisible, r)
+}
+
 var shortEscapes = map[rune]string{'\n': `\n`, '\r': `\r`, '\t': `\t`}
 
 // Escape writes control, format and invisible characters, and every space but U+0020, as escapes.
@@ -33,7 +41,7 @@ func Escape(text string) string {
 		switch short, ok := shortEscapes[r]; {
 		case ok:
 			out.WriteString(short)
-		case unicode.IsPrint(r) && !unicode.Is(invisible, r):
+		case showable(r):
 			out.WriteRune(r)
 		case r <= unicode.MaxLatin1:
 			fmt.Fprintf(&out, `\x%02x`, r)
@@ -44,4 +52,9 @@ func Escape(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// Cut returns the first characters of text.
+func Cut(text string, length int) string {
+	return fmt.Sprintf("%.*s", length, text)
 }

@@ -3,6 +3,8 @@ package window
 import (
 	"time"
 
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
 )
@@ -23,6 +25,15 @@ func (w *Window) ChangeAccess(caller string, change consent.Change) error {
 		return err
 	}
 	return h.ChangeAccess(caller, change)
+}
+
+// AddFolder lets the person pick a folder for a caller.
+func (w *Window) AddFolder(caller string) error {
+	folder, err := runtime.OpenDirectoryDialog(w.page(), runtime.OpenDialogOptions{Title: "Allow a Folder"})
+	if err != nil || folder == "" {
+		return err
+	}
+	return w.ChangeAccess(caller, consent.Change{AddFolders: []string{folder}})
 }
 
 // Start runs the bridge, observe-only.

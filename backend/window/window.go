@@ -26,6 +26,7 @@ type Window struct {
 	storage string
 	ctx     context.Context //nolint:containedctx // Wails gives bound methods no context.
 	changed chan struct{}
+	page    func() context.Context // For calls into Wails; it waits until the window is up.
 
 	mu         sync.Mutex
 	opened     *host.Host
@@ -45,25 +46,30 @@ func Run(assets fs.FS, storage string) (err error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &Window{storage: storage, ctx: ctx, changed: make(chan struct{}, 1)}
+	started := make(chan context.Context, 1)
+	w.page = sync.OnceValue(func() context.Context { return <-started })
 	defer w.close()
 	defer cancel()
 	return wails.Run(&options.App{
 		Title: "Deskbridge", Width: 600, Height: 720, MinWidth: 440, MinHeight: 480,
 		AssetServer: &assetserver.Options{Assets: assets},
 		Linux:       &linux.Options{ProgramName: consent.OwnApp, WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
-		OnStartup:   func(page context.Context) { go w.announceChanges(page) },
-		Bind:        []any{w},
+		OnStartup: func(page context.Context) {
+			started <- page
+			go w.announceChanges()
+		},
+		Bind: []any{w},
 	})
 }
 
 // announceInterval keeps a busy agent from making the page redraw without pause.
 const announceInterval = 50 * time.Millisecond
 
-func (w *Window) announceChanges(page context.Context) {
+func (w *Window) announceChanges() {
 	for {
 		select {
 		case <-w.changed:
-			runtime.EventsEmit(page, "changed")
+			runtime.EventsEmit(w.page(), "changed")
 			time.Sleep(announceInterval)
 		case <-w.ctx.Done():
 			return

@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"deskbridge/backend/cli"
+	"deskbridge/backend/shell"
 )
 
 func main() {
+	shell.RunKeeper()
 	os.Exit(cli.Main(os.Args[1:]))
 }

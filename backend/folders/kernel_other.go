@@ -1,0 +1,7 @@
+//go:build !linux
+
+package folders
+
+import "os"
+
+func madeByKernel(*os.File) bool { return false }
