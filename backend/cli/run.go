@@ -72,27 +72,31 @@ func (p *program) follow(h *host.Host, bridge *host.Bridge) error {
 		case <-p.changed:
 		case <-tick:
 		}
-		if asking.update(); asking.card != nil {
-			continue // Nothing is printed over a prompt.
+		if asking.card == nil { // Nothing is printed over a prompt.
+			shown = printChanges(h, shown)
 		}
-		status, err := h.Status()
-		if err != nil || status.Connection == host.Off {
-			continue
-		}
-		if shown.Connection == "" {
-			printCallers(status.Callers)
-			if status.NoDesktop != "" {
-				say("Apps cannot be used: %s.", status.NoDesktop)
-			}
-		}
-		if status.Connection != shown.Connection {
-			printConnection(status)
-		}
-		if status.EmergencyStop && !shown.EmergencyStop {
-			say("Emergency stop: the pointer reached the top-left corner. Control is off until you start the bridge again.")
-		}
-		shown = status
+		asking.update()
 	}
+}
+
+func printChanges(h *host.Host, shown host.Status) host.Status {
+	status, err := h.Status()
+	if err != nil || status.Connection == host.Off {
+		return shown
+	}
+	if shown.Connection == "" {
+		printCallers(status.Callers)
+		if status.NoDesktop != "" {
+			say("Apps cannot be used: %s.", status.NoDesktop)
+		}
+	}
+	if status.Connection != shown.Connection {
+		printConnection(status)
+	}
+	if status.EmergencyStop && !shown.EmergencyStop {
+		say("Emergency stop: the pointer reached the top-left corner. Control is off until you start the bridge again.")
+	}
+	return status
 }
 
 func printConnection(status host.Status) {

@@ -8,7 +8,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-	"golang.org/x/term"
 )
 
 // refuseSuspension keeps the terminal from suspending us. A suspended bridge could leave a button
@@ -17,8 +16,8 @@ func refuseSuspension() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTSTP) // Ignoring it would be passed on to commands.
 }
 
-// inForeground reports whether the person both sees what we print and types to us.
+// inForeground reports whether what the person types comes to us.
 func inForeground() bool {
 	group, err := unix.IoctlGetInt(int(os.Stdin.Fd()), unix.TIOCGPGRP)
-	return err == nil && group == syscall.Getpgrp() && term.IsTerminal(int(os.Stdout.Fd()))
+	return err == nil && group == syscall.Getpgrp()
 }

@@ -4,14 +4,13 @@ import (
 	"os"
 
 	"golang.org/x/sys/windows"
-	"golang.org/x/term"
 )
 
 // refuseSuspension does nothing: a Windows console cannot suspend its program.
 func refuseSuspension() {}
 
-// inForeground reports whether the person both sees what we print and types to us.
-func inForeground() bool { return interactive() && term.IsTerminal(int(os.Stdout.Fd())) }
+// inForeground reports whether what the person types comes to us.
+func inForeground() bool { return interactive() }
 
 func discardTypedInput() {
 	_ = windows.FlushConsoleInputBuffer(windows.Handle(os.Stdin.Fd())) // It fails only once the console is gone.

@@ -32,7 +32,7 @@ func (g Grant) Intersect(other Grant) Grant {
 }
 
 func common(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(item string) bool { return !slices.Contains(b, item) })
+	return slices.DeleteFunc(append([]string{}, a...), func(item string) bool { return !slices.Contains(b, item) })
 }
 
 func (g Grant) covers(need action.Need) error {

@@ -94,6 +94,7 @@ func (a *agent) response(command object) gjson.Result {
 	response := a.await(fmt.Sprint("the response to ", command["action"]), func(event gjson.Result) bool {
 		return event.Get("type").Str == "io.mindroom.desktop.response.v2" && event.Get("content.request_id").Str == command["request_id"]
 	}).Get("content")
+	require.LessOrEqual(a.t, len(response.Raw), 42_000)
 	require.Equal(a.t, "2", response.Get("v").Raw)
 	require.Equal(a.t, command["session_id"], response.Get("session_id").Str)
 	require.True(a.t, response.Get("result").IsObject(), response.Raw)

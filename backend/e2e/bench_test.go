@@ -102,6 +102,33 @@ func BenchmarkMatrix(b *testing.B) {
 	b.Run("full journal", quick)
 }
 
+// BenchmarkFoldersAndShell times them over Matrix beside a bare status.
+func BenchmarkFoldersAndShell(b *testing.B) {
+	w := newHeadless(b).withFolder("--shell-auto-approve-minutes", "60")
+	a, nothing := w.agent, func() {}
+	w.write("text.txt", randomText(1<<20, ' ', '~'))
+	for range 100_000 {
+		w.write(fmt.Sprintf("many/%x", rand.Uint64()), "")
+	}
+	syscall.Sync()
+	measure(b, "status", nothing, func() { a.ok("status", nil) })
+	measure(b, "true", nothing, func() { a.ok("run_shell", object{"command": "true"}) })
+	measure(b, "read 16 KiB", nothing, func() { a.ok("read_file", w.at("text.txt", rand.IntN(1<<19))) })
+	measure(b, "list 100000, first page", nothing, func() { a.ok("list_directory", w.at("many", 0)) })
+	measure(b, "list 100000, later page", nothing, func() { a.ok("list_directory", w.at("many", 1+rand.IntN(99_000))) })
+	for _, size := range []string{"100M", "1G", "4G"} {
+		b.Run("print "+size, func(b *testing.B) {
+			w.bridge.signal(syscall.SIGINT)
+			w.bridge = w.run("--shell-auto-approve-minutes", "60")
+			result := a.ok("run_shell", object{"command": "yes | head -c " + size, "timeout_seconds": 60})
+			require.Len(b, a.download(result.Get("output_attachment")), 10<<20)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(result.Get("metrics.elapsed_ms").Float(), "ms")
+			b.ReportMetric(residentMiB(b, w.bridge, "VmHWM"), "peak-MiB")
+		})
+	}
+}
+
 func fillAudit(b *testing.B, storage string) {
 	db, err := journal.Open(storage + "/deskbridge.db")
 	require.NoError(b, err)

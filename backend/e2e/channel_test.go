@@ -105,12 +105,12 @@ func TestCommandsAndRepliesOutlastAnOutage(t *testing.T) {
 	s, g := newSceneBehindGateway(t)
 	a := s.agent
 	parameters := a.aimed(inBody)
-	g.fail("/")
+	g.answer("/", http.StatusBadGateway)
 	g.CloseClientConnections()
 	s.bridge.awaitText("Offline, and trying again", 1)
 	click := a.start("click", parameters)
 
-	g.fail("/sendToDevice")
+	g.answer("/sendToDevice", http.StatusBadGateway)
 	s.bridge.awaitText(online, 2)
 	s.bridge.awaitText("mouse.click", 1)
 	assert.Equal(t, 0, s.bridge.signal(syscall.SIGINT))

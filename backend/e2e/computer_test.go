@@ -111,6 +111,7 @@ func (c *computer) startInTerminal(arguments ...string) *process {
 	keyboard, device, err := pty.Open()
 	require.NoError(c.t, err)
 	defer device.Close()
+	require.NoError(c.t, pty.Setsize(device, &pty.Winsize{Rows: 24, Cols: 80}))
 	c.t.Cleanup(func() { _ = keyboard.Close() })
 	p.Stdin, p.Stdout, p.Stderr, p.keyboard, p.SysProcAttr.Setctty = device, device, device, keyboard, true
 	p.exited = platformtest.Start(c.t, p.Cmd)

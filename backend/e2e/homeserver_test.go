@@ -155,13 +155,13 @@ func (g *gateway) set(intercept func(http.ResponseWriter, *http.Request) bool) {
 	g.intercept.Store(&intercept)
 }
 
-// fail answers requests whose path has that part with a server error.
-func (g *gateway) fail(pathPart string) {
+// answer gives that status to requests whose path has that part.
+func (g *gateway) answer(pathPart string, status int) {
 	g.set(func(w http.ResponseWriter, r *http.Request) bool {
 		if !strings.Contains(r.URL.Path, pathPart) {
 			return false
 		}
-		w.WriteHeader(http.StatusBadGateway)
+		w.WriteHeader(status)
 		return true
 	})
 }

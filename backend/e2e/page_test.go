@@ -121,12 +121,18 @@ func (p *page) shows(text string) {
 	platformtest.Eventually(p.t, "the window to show "+text, func() bool { return strings.Contains(p.text(), text) })
 }
 
+func usableAs(name string) func(widget) bool {
+	return func(w widget) bool { return w.usable && strings.TrimSpace(w.name) == name }
+}
+
+func (p *page) offers(name string) bool { return slices.ContainsFunc(p.widgets(), usableAs(name)) }
+
 // find waits for an enabled control of that name, and returns its centre.
 func (p *page) find(name string) (centre image.Point) {
 	p.t.Helper()
 	platformtest.Eventually(p.t, "the control "+name, func() bool {
 		widgets := p.widgets()
-		index := slices.IndexFunc(widgets, func(w widget) bool { return w.usable && strings.TrimSpace(w.name) == name })
+		index := slices.IndexFunc(widgets, usableAs(name))
 		if index < 0 {
 			return false
 		}

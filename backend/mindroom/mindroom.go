@@ -85,10 +85,10 @@ func (d *Door) Run(ctx context.Context) error {
 
 // Connection implements [matrix.Handler].
 func (d *Door) Connection(err error) {
+	d.connection(err)
 	if err == nil && d.engine != nil {
 		d.resumed.Do(d.resume)
 	}
-	d.connection(err)
 }
 
 // Receive implements [matrix.Handler].

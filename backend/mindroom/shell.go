@@ -80,7 +80,7 @@ func (s wireStream) show(result fields, part []byte, start int, attachment *matr
 
 // outputReserve covers what is not known when the room for text is measured: the attachments, a
 // warning, and the digits of the offsets.
-const outputReserve = 1200
+const outputReserve = 1600
 
 // output renders a command's output. An ended command's goes whole, inline or as an attachment, and
 // its handle is then forgotten; only if the upload fails is it kept, to be read in pages.

@@ -10,10 +10,11 @@
     if (status.stopped) return ["idle", "Stopped", "Agents are refused until you resume."];
     if (status.connection === "connecting") return ["waiting", "Connecting…", "Reaching the homeserver."];
     if (status.connection === "reconnecting") return ["waiting", "Offline", "Trying to reach the homeserver again."];
+    if (status.card) return ["waiting", "Waiting for you", "No agent input is sent until you answer."];
     if (status.callers.some((caller) => caller.controlSeconds > 0)) {
       return ["control", "An agent has control", "Move the pointer to the top-left corner to end it."];
     }
-    return ["online", "Online", "Agents can use what you allowed, without control."];
+    return ["online", "Online", "Agents can use what you allowed."];
   });
 </script>
 

@@ -1,20 +1,18 @@
 <script lang="ts">
-  import { Attempt } from "../attempt.svelte";
+  import type { Attempt } from "../attempt.svelte";
   import { backend, type Status } from "../backend";
   import Access from "../parts/Access.svelte";
   import Failure from "../parts/Failure.svelte";
   import Notice from "../parts/Notice.svelte";
+  import Shell from "../shell/Shell.svelte";
   import { sentence } from "../text";
   import Control from "./Control.svelte";
-  import Header from "./Header.svelte";
 
-  const { status, onpair }: { status: Status; onpair: () => void } = $props();
-  const attempt = new Attempt();
+  const { status, attempt, onpair }: { status: Status; attempt: Attempt; onpair: () => void } = $props();
   const serving = $derived(status.connection !== "off" && !status.stopped);
   const last = $derived(status.lastAction);
 </script>
 
-<Header {status} {attempt} />
 <main>
   <Failure of={attempt} />
   {#if status.signedOut && status.problem}
@@ -24,6 +22,9 @@
     </Notice>
   {:else if status.problem}
     <Notice kind={status.connection === "off" ? "error" : "caution"}>{sentence(status.problem)}</Notice>
+  {/if}
+  {#if status.noDesktop}
+    <Notice kind="caution">Apps cannot be used. {sentence(status.noDesktop)}</Notice>
   {/if}
   {#if status.emergencyStop}
     <Notice kind="error">
@@ -42,6 +43,9 @@
       </div>
       {#if serving && !status.emergencyStop && caller.grant.apps.length > 0}
         <Control {caller} {attempt} />
+      {/if}
+      {#if serving && caller.grant.shell}
+        <Shell {caller} {attempt} />
       {/if}
       <Access {caller} />
     </section>

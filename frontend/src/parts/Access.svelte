@@ -26,6 +26,29 @@
 {#each caller.grant.apps.filter((app) => app !== screen) as app (app)}
   <Switch label={app} detail="Allowed from the command line." on onchange={(on) => allowApp(app, on)} />
 {/each}
+<div>
+  <div class="row">
+    <div class="grow">
+      <strong>Folders</strong>
+      <p class="muted small">The agent can read the text files in them, and change nothing.</p>
+    </div>
+    <button onclick={() => saving.run(() => backend.AddFolder(caller.id))}>Add Folder…</button>
+  </div>
+  {#each caller.grant.folders as folder (folder)}
+    <div class="row item">
+      <p class="grow mono">{folder}</p>
+      <button class="link small" aria-label="Remove {folder}" onclick={() => change({ removeFolders: [folder] })}>
+        Remove
+      </button>
+    </div>
+  {/each}
+</div>
+<Switch
+  label="Shell commands"
+  detail="The agent may ask to run commands. One that you approve has your full account access, beyond these folders."
+  on={caller.grant.shell}
+  onchange={(shell) => change({ shell })}
+/>
 <Switch
   label="Clipboard"
   detail="The agent may paste what you copied. Otherwise it can paste only what it copied itself."
@@ -35,3 +58,12 @@
 {#if saving.error}
   <div><Failure of={saving} /></div>
 {/if}
+
+<style>
+  .item {
+    margin-top: 8px;
+    padding: 6px 10px;
+    border-radius: 6px;
+    background: var(--sunken);
+  }
+</style>

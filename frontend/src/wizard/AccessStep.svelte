@@ -21,7 +21,7 @@
 </script>
 
 <h1>Choose what it may reach</h1>
-<p class="muted">The agent can only look until you grant it control, which always has a time limit.</p>
+<p class="muted">Everything starts off. Control, and each command, still need your say.</p>
 {#each callers as caller (caller.id)}
   <section class="card" aria-label={caller.name}>
     <h2>{caller.agent} <span class="muted">for {caller.requester}</span></h2>
