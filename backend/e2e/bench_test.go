@@ -83,7 +83,10 @@ func BenchmarkMatrix(b *testing.B) {
 	quick := func(b *testing.B) {
 		measure(b, "start", func() { s.bridge.signal(syscall.SIGINT) }, func() { s.bridge = s.run("--allow-control") })
 		measure(b, "status", nothing, func() { a.ok("status", nil) })
-		b.Run("idle", func(b *testing.B) { b.ReportMetric(residentMiB(b, s.bridge, "VmRSS"), "MiB") })
+		b.Run("idle", func(b *testing.B) {
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(residentMiB(b, s.bridge, "VmRSS"), "MiB")
+		})
 		act("get_app_state", nil)
 		act("type_text", object{"text": randomText(2000, ' ', '~')})
 		measure(b, "click", nothing, func() { act("click", object{"x": 150 + rand.IntN(350), "y": 250 + rand.IntN(100)}) })
