@@ -19,6 +19,7 @@ type Desktop interface {
 	Windows
 	Input
 	Clipboard
+	Lock
 
 	// Claim makes this process the only Deskbridge of the session until Close. The holder text is
 	// shown to a later claimant, which gets a *ClaimedError.
@@ -26,6 +27,21 @@ type Desktop interface {
 
 	// Close releases every key and button that the driver holds, and ends the connection.
 	Close()
+}
+
+// Session is all that one system offers for a graphical session.
+type Session struct {
+	Desktop
+	Elements
+	Launcher
+}
+
+// Lock tells whether the screen is locked.
+type Lock interface {
+	Locked() bool
+
+	// WatchLock has fn called each time the screen locks. Call it once.
+	WatchLock(fn func())
 }
 
 // Clipboard tells when the clipboard changes, without reading it.

@@ -1,6 +1,9 @@
 package platform
 
-import "image"
+import (
+	"context"
+	"image"
+)
 
 // Screen reads the displays.
 type Screen interface {
@@ -10,6 +13,11 @@ type Screen interface {
 	// Capture returns what the area shows now. The caller may overwrite the pixels. They are valid
 	// until the next Capture, so calls must not overlap.
 	Capture(area image.Rectangle) (Pixels, error)
+
+	// CaptureWindow copies a window's own pixels, covered or not, onto a canvas that stands for an
+	// area of the desktop. What its program has not painted before ctx ends is left as it was. It
+	// moves no focus.
+	CaptureWindow(ctx context.Context, window Window, canvas Pixels, area image.Rectangle) error
 
 	// WatchPaint signals on the channel when anything on screen is repainted, until stop is called.
 	// Repaints that happen while a signal waits are merged into it.
@@ -36,4 +44,25 @@ type Pixels struct {
 // Row returns the pixels of row y.
 func (p Pixels) Row(y int) []byte {
 	return p.Data[y*p.Stride:][:p.Width*BytesPerPixel]
+}
+
+// Subtract returns what is left of some areas outside another.
+func Subtract(parts []image.Rectangle, cover image.Rectangle) []image.Rectangle {
+	var rest []image.Rectangle
+	for _, part := range parts {
+		hole := part.Intersect(cover)
+		if hole.Empty() {
+			rest = append(rest, part)
+			continue
+		}
+		for _, side := range []image.Rectangle{
+			image.Rect(part.Min.X, part.Min.Y, part.Max.X, hole.Min.Y), image.Rect(part.Min.X, hole.Max.Y, part.Max.X, part.Max.Y),
+			image.Rect(part.Min.X, hole.Min.Y, hole.Min.X, hole.Max.Y), image.Rect(hole.Max.X, hole.Min.Y, part.Max.X, hole.Max.Y),
+		} {
+			if !side.Empty() {
+				rest = append(rest, side)
+			}
+		}
+	}
+	return rest
 }

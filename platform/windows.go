@@ -10,6 +10,15 @@ type Windows interface {
 	// Windows lists the visible windows from the bottom of the stack to the top.
 	Windows() ([]Window, error)
 
+	// HiddenWindows lists the windows that are minimised or on another workspace.
+	HiddenWindows() ([]Window, error)
+
+	// Activate asks for a window, hidden or not, to be raised and focused. It does not wait for that.
+	Activate(window WindowID) error
+
+	// KeyboardTaken reports whether some program has all keys sent to it, whatever has the focus.
+	KeyboardTaken() (bool, error)
+
 	// WindowAt returns the window that a click at the point would reach, or zero for the background.
 	WindowAt(point image.Point) (WindowID, error)
 
@@ -25,13 +34,29 @@ type Windows interface {
 // WindowID identifies a top-level window for as long as it exists.
 type WindowID uint64
 
-// Window is a visible top-level window.
+// Window is a top-level window.
 type Window struct {
-	ID      WindowID
-	PID     int    // Zero when unknown.
-	Class   string // The name that the program gives its windows; never the title.
-	Frame   image.Rectangle
+	ID    WindowID
+	Owner WindowID // The window that it is a dialog or menu of, or zero.
+	Kind  WindowKind
+	Title string
+
+	PID             int    // Zero when unknown.
+	AppID           string // What the program says it is, if it does.
+	Class, Instance string // The names that the program gives its windows.
+
+	Frame   image.Rectangle   // With its title bar, border and shadow.
+	Bounds  image.Rectangle   // What the program itself draws, without a shadow.
 	Opaque  []image.Rectangle // Parts through which nothing below can show.
 	Focused bool              // Keys go here.
-	Popup   bool              // A menu or tooltip, which may take input aimed anywhere.
 }
+
+// WindowKind tells windows that the window manager places from those that it does not.
+type WindowKind int
+
+// The kinds.
+const (
+	Normal  WindowKind = iota
+	Popup              // A menu or the like, which may take input aimed anywhere.
+	Overlay            // A tooltip, notification or panel, which takes no keys.
+)

@@ -15,6 +15,12 @@ var (
 	KeyboardType   = Action[Type, None]{Spec{"keyboard.type", ScopeApp, Medium, Input}}
 	KeyboardHotkey = Action[Hotkey, None]{Spec{"keyboard.hotkey", ScopeApp, Medium, Input}}
 
+	AppLaunch       = Action[Target, None]{Spec{"app.launch", ScopeApp, Medium, Input}}
+	ElementClick    = Action[Press, None]{Spec{"element.click", ScopeApp, Medium, Input}}
+	ElementPerform  = Action[Perform, None]{Spec{"element.perform", ScopeApp, Medium, Input}}
+	ElementSetValue = Action[SetValue, None]{Spec{"element.setValue", ScopeApp, Medium, Input}}
+	ElementScroll   = Action[ScrollElement, None]{Spec{"element.scroll", ScopeApp, Medium, Input}}
+
 	FileRoots = Action[None, []Root]{Spec{"file.roots", ScopeFolders, Low, Read}}
 	FileList  = Action[Place, Listing]{Spec{"file.list", ScopeFolders, Low, Read}}
 	FileRead  = Action[Place, Chunk]{Spec{"file.read", ScopeFolders, Low, Read}}

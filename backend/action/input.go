@@ -51,15 +51,18 @@ type Wheel struct {
 	StepsY int `json:"stepsY,omitempty" min:"-30" max:"30"`
 }
 
-// Type types text into whatever has the focus.
+// Type types text into an element, or else into whatever has the focus.
 type Type struct {
 	Aim
+	Pick
 	Text string `json:"text" max:"2000"`
 }
 
-func (t Type) validate() error {
-	if strings.ContainsFunc(t.Text, unicode.IsControl) {
-		return Errorf(Invalid, "Typed text cannot hold line breaks, tabs or other control characters. Send Enter or Tab as a key press.")
+func (t Type) validate() error { return checkText(t.Text, t.Named()) }
+
+func checkText(text string, forElement bool) error {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !(forElement && strings.ContainsRune("\r\n\t", r)) }) {
+		return Errorf(Invalid, "Text cannot hold control characters, and line breaks and tabs only when it goes to an element. Send Enter or Tab as a key press.")
 	}
 	return nil
 }

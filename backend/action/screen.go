@@ -26,14 +26,24 @@ type App struct {
 // Capture observes an app.
 type Capture struct {
 	Target
-	NoPicture bool `json:"noPicture,omitempty"`
+	NoPicture bool   `json:"noPicture,omitempty"`
+	Query     string `json:"query,omitempty"` // List only elements with this in their name, value or role.
+
+	// Together these name an element of an earlier state, to list only what is under it.
+	Frame string `json:"frame,omitempty"`
+	Pick
 }
 
 // Observation is an app as it was at one moment.
 type Observation struct {
 	Frame  string // Names this state in later input.
 	App    App
-	Window image.Rectangle
+	Window image.Rectangle // With its open menus.
+
+	Elements []Element // Most useful first if there are many; each after its parent.
+	Cut      bool      // Not all that is in view was read.
+	Unstable bool      // It changed while it was read.
+	Hint     string    // Why elements are missing.
 
 	Picture    *Picture // Nil when none was asked for, or it failed.
 	PictureErr error
@@ -46,4 +56,11 @@ type Picture struct {
 	SourceSize image.Point // In pixels, before scaling.
 	Display    platform.Display
 	Primary    platform.Display
+}
+
+// Element is one listed element of an observation. Its Parent is the nearest listed ancestor.
+type Element struct {
+	platform.Element
+	Ref   string
+	Depth int // In the whole tree.
 }

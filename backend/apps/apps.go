@@ -1,12 +1,12 @@
-// Package apps observes and operates applications through a platform driver. It holds what is the
-// same on every system: states, coordinates, masking, settling, and yielding to the person.
+// Package apps observes and operates applications through the platform's drivers. It holds what is
+// the same on every system: which window is whose, states and their staleness, coordinates, masking,
+// settling, and yielding to the person.
 //
-// [New] wraps a driver. Each exported method of [Apps] is one action of the catalogue.
+// [New] wraps a session. Each exported method of [Apps] is one action of the catalogue.
 package apps
 
 import (
 	"fmt"
-	"image"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,10 +17,18 @@ import (
 	"deskbridge/platform"
 )
 
+// Options configure the capability.
+type Options struct {
+	Picture     imaging.Options
+	Environment []string // Of launched applications.
+	AtCorner    func()   // Called when the person's pointer reaches the corner.
+	Locked      func()   // Called when the screen locks.
+}
+
 // Apps is the capability. Input methods must not overlap; the rest may run beside them.
 type Apps struct {
-	desktop platform.Desktop
-	picture imaging.Options
+	desktop platform.Session
+	options Options
 	states  states
 
 	camera  sync.Mutex // Guards the driver's pixels and the encoder.
@@ -30,35 +38,46 @@ type Apps struct {
 	copied      copied
 }
 
-// New starts to watch the person's input, and calls atCorner whenever their pointer reaches the corner.
-func New(desktop platform.Desktop, picture imaging.Options, atCorner func()) (*Apps, error) {
-	a := &Apps{desktop: desktop, picture: picture}
+// New starts to watch the person's input and the screen lock.
+func New(desktop platform.Session, options Options) (*Apps, error) {
+	a := &Apps{desktop: desktop, options: options}
 	a.personActed.Store(&time.Time{})
 	err := desktop.WatchPerson(func(event platform.PersonEvent) {
 		if event.AtCorner {
-			atCorner()
+			options.AtCorner()
 		}
 		a.personActed.Store(&event.Time)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", platform.ErrNoDesktop, err)
 	}
+	desktop.WatchLock(options.Locked)
 	return a, nil
+}
+
+// Prepare asks programs to offer their elements, if any of the granted apps could have some.
+func (a *Apps) Prepare(granted []string) {
+	if slices.ContainsFunc(granted, func(id string) bool { return id != action.PrimaryScreen }) {
+		a.desktop.Announce()
+	}
 }
 
 var primaryScreen = action.App{ID: action.PrimaryScreen, Name: "Primary Screen", Running: true}
 
 // List describes the caller's granted apps, sorted by id.
 func (a *Apps) List(call action.Call, _ action.None) ([]action.App, error) {
+	running, err := Running(a.desktop)
 	var list []action.App
 	for _, id := range slices.Sorted(slices.Values(call.Apps)) {
-		if id == action.PrimaryScreen {
-			list = append(list, primaryScreen)
-		} else {
-			list = append(list, action.App{ID: id, Name: id})
+		app := action.App{ID: id, Name: id}
+		if index := slices.IndexFunc(running, func(r platform.App) bool { return r.ID == id }); index >= 0 {
+			app.Name, app.Running = running[index].Name, true
+		} else if id == action.PrimaryScreen {
+			app = primaryScreen
 		}
+		list = append(list, app)
 	}
-	return list, nil
+	return list, err
 }
 
 // Describe returns the displays and the pointer.
@@ -76,17 +95,4 @@ func (a *Apps) Describe() (*action.Desktop, error) {
 		return nil, err
 	}
 	return &action.Desktop{Displays: displays, Pointer: pointer}, nil
-}
-
-// locate returns where an app is now, and the primary display.
-func (a *Apps) locate(app string) (image.Rectangle, platform.Display, error) {
-	if app != action.PrimaryScreen {
-		return image.Rectangle{}, platform.Display{}, action.Errorf(action.Unavailable,
-			"Single apps cannot be observed on this computer. Use the app %s.", action.PrimaryScreen)
-	}
-	displays, err := a.desktop.Displays()
-	if err != nil {
-		return image.Rectangle{}, platform.Display{}, err
-	}
-	return displays[0].Bounds, displays[0], nil
 }

@@ -3,62 +3,69 @@ package apps
 import (
 	"cmp"
 	"context"
-	"image"
-	"slices"
 	"time"
 
 	"deskbridge/backend/action"
 	"deskbridge/platform"
 )
 
-// gesture is one pointer or key action in progress. Every event goes out through sendAt or
-// sendKeys, which check again, with the windows held still, that it may.
+// gesture is one input action in progress, on a state that still matches its app's window.
 type gesture struct {
 	*Apps
-	call   action.Call
-	state  *state
-	corner image.Rectangle
+	call  action.Call
+	state *state
+	now   scene
 
-	began    time.Time
+	began    time.Time         // When the person was found still.
 	receiver platform.WindowID // Where the last events went.
-	sent     bool
+	sent     bool              // Something may have had an effect.
 	sentKeys bool
-	progress string // How far it came, for an error after the first event.
+	progress string // How far it came, for an error after that.
 }
 
-// perform runs a gesture once the person is still, and returns when its effect is on screen.
+// perform runs a gesture, and returns when its effect can be observed.
 func (a *Apps) perform(call action.Call, aim action.Aim, steps func(*gesture) error) (action.None, error) {
-	g := &gesture{Apps: a, call: call, progress: "Part of the input was sent; observe before you go on."}
+	g := &gesture{Apps: a, call: call, progress: "It may have been done in part; observe before you go on."}
 	var err error
 	if g.state, err = a.states.find(call, aim); err != nil {
 		return action.None{}, err
 	}
-	if err := g.awaitStillness(); err != nil {
+	if err := g.relocate(); err != nil {
 		return action.None{}, err
 	}
-	window, primary, err := a.locate(aim.App)
-	if err != nil {
-		return action.None{}, err
-	}
-	if window != g.state.window {
-		return action.None{}, a.states.discard(g.state, "the screen has changed size")
-	}
-	g.corner = platform.Corner(primary.Bounds)
-
 	painted, stopWatching, err := a.desktop.WatchPaint()
 	if err != nil {
 		return action.None{}, err
 	}
 	defer stopWatching()
+	treeSettled := func(context.Context) {}
+	if len(g.state.elements) > 0 {
+		treeSettled = a.desktop.WatchTree(g.state.elements[0].ID)
+	}
 	switch err := g.run(steps); {
 	case err == nil:
-		g.settle(painted)
+		g.settle(painted, treeSettled)
 		return action.None{}, nil
 	case g.sent:
 		return action.None{}, action.Partly(err, g.progress)
 	default:
 		return action.None{}, err
 	}
+}
+
+// relocate checks that the app's window is the one in the state, and where it was.
+func (g *gesture) relocate() (err error) {
+	switch g.now, err = g.locate(g.state.app.ID); {
+	case err != nil:
+		return err
+	case g.now.wholeScreen() && g.now.area != g.state.area:
+		return g.states.discard(g.state, "the screen has changed size")
+	case g.now.window.ID != g.state.window.ID || g.now.window.PID != g.state.window.PID:
+		return g.states.discard(g.state, "another window or a dialog of the app is in front")
+	case g.now.window.Bounds != g.state.window.Bounds:
+		return g.states.discard(g.state, "the window has moved or changed size")
+	}
+	return nil
 }
 
 // lastDrain is how long a program gets to read lent keys before they are taken back.
@@ -82,93 +89,41 @@ const (
 	stillnessPoll = 20 * time.Millisecond
 )
 
-func (g *gesture) awaitStillness() error {
+// awaitStillness returns when the person was last found to have been still for long enough.
+func (a *Apps) awaitStillness(call action.Call) (time.Time, error) {
 	for {
-		g.began = time.Now()
-		if err := g.desktop.SyncPerson(); err != nil {
-			return err
+		now := time.Now()
+		if err := a.desktop.SyncPerson(); err != nil {
+			return now, err
 		}
-		_, held, err := g.desktop.Pointer()
-		if err := cmp.Or(err, g.call.Permit()); err != nil {
+		_, held, err := a.desktop.Pointer()
+		if err := cmp.Or(err, call.Permit()); err != nil {
 			if action.AsError(err).Code == action.TimedOut {
-				return action.Errorf(action.Interrupted, "The person kept using the pointer or keyboard, so nothing was sent. Try again later.")
+				err = action.Errorf(action.Interrupted, "The person kept using the pointer or keyboard, so nothing was sent. Try again later.")
 			}
-			return err
+			return now, err
 		}
-		if !held && g.began.Sub(*g.personActed.Load()) >= stillness {
-			return nil
+		if !held && now.Sub(*a.personActed.Load()) >= stillness {
+			return now, nil
 		}
-		g.wait(stillnessPoll)
+		sleep(call, stillnessPoll)
 	}
 }
 
-// wait sleeps, but not past the end of the call.
-func (g *gesture) wait(duration time.Duration) {
+// yield waits for the person, and then looks again at the window, which they may have moved.
+func (g *gesture) yield() (err error) {
+	asked := time.Now()
+	if g.began, err = g.awaitStillness(g.call); err != nil || g.began.Sub(asked) < stillnessPoll {
+		return err
+	}
+	return g.relocate()
+}
+
+func sleep(ctx context.Context, duration time.Duration) {
 	select {
 	case <-time.After(duration):
-	case <-g.call.Done():
+	case <-ctx.Done():
 	}
-}
-
-var errOwnWindow = action.Errorf(action.Protected, "That input would reach Deskbridge's own window, which only the person may use.")
-
-// guarded holds the windows still, makes the checks that all input shares, and then calls send.
-func (g *gesture) guarded(send func(windows []platform.Window) error) error {
-	return g.desktop.Hold(func() error {
-		windows, err := g.desktop.Windows()
-		if err := cmp.Or(err, g.desktop.SyncPerson(), g.call.Permit()); err != nil {
-			return err
-		}
-		if g.personActed.Load().After(g.began) {
-			return action.Errorf(action.Interrupted, "The person used the pointer or keyboard, and they come first.")
-		}
-		if slices.ContainsFunc(windows, func(w platform.Window) bool { return w.Popup && isOwn(w) }) {
-			return errOwnWindow
-		}
-		return send(windows)
-	})
-}
-
-// sendAt moves the pointer to the first point of a path, all of which must be open to the caller,
-// and then calls send, if there is one.
-func (g *gesture) sendAt(path []image.Point, send func() error) error {
-	return g.guarded(func(windows []platform.Window) error {
-		for _, point := range slices.Backward(path) {
-			if point.In(g.corner) {
-				return action.Errorf(action.Protected, "The top-left corner of the screen is the person's emergency stop. Aim a little further in.")
-			}
-			var err error
-			if g.receiver, err = g.desktop.WindowAt(point); err != nil {
-				return err
-			}
-			if slices.ContainsFunc(windows, func(w platform.Window) bool { return w.ID == g.receiver && isOwn(w) }) {
-				return errOwnWindow
-			}
-		}
-		g.sent = true
-		if err := g.desktop.MovePointer(path[0]); err != nil || send == nil {
-			return err
-		}
-		return send()
-	})
-}
-
-// sendKeys calls send while the focus is in a window that is open to the caller: after the first
-// keys, that same window.
-func (g *gesture) sendKeys(send func() error) error {
-	return g.guarded(func(windows []platform.Window) error {
-		index := slices.IndexFunc(windows, func(w platform.Window) bool { return w.Focused })
-		switch {
-		case index >= 0 && isOwn(windows[index]):
-			return action.Errorf(action.Protected, "Deskbridge's own window has the keyboard focus. Click the window that you want first.")
-		case g.sent && (index < 0 || windows[index].ID != g.receiver):
-			return action.Errorf(action.Interrupted, "The keyboard focus moved to another window.")
-		case index < 0:
-			return action.Errorf(action.Stale, "No window has the keyboard focus. Click the one that you want first.")
-		}
-		g.receiver, g.sent, g.sentKeys = windows[index].ID, true, true
-		return send()
-	})
 }
 
 // After input we wait for the program to handle it, then for its first repaint, then for quiet.
@@ -179,9 +134,10 @@ const (
 	quiet           = 10 * time.Millisecond
 )
 
-func (g *gesture) settle(painted <-chan struct{}) {
+func (g *gesture) settle(painted <-chan struct{}, treeSettled func(context.Context)) {
 	ctx, cancel := context.WithTimeout(g.call, settleLimit)
 	defer cancel()
+	defer treeSettled(ctx)
 	if !g.sentKeys { // Otherwise run has just drained it.
 		_ = g.desktop.Drain(ctx, g.receiver) // A busy program is shown as it is.
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"deskbridge/backend/action"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
 
@@ -36,7 +35,7 @@ func (p *program) access() *cobra.Command {
 		if *asJSON {
 			return printJSON(saved.Callers)
 		}
-		printCallers(saved.Callers)
+		printCallers(h, saved.Callers)
 		if running, err := h.StatusAnywhere(); err == nil && running.Connection != host.Off {
 			say("The bridge is running. What you take away is gone now; what you add applies from its next start.")
 		}
@@ -57,6 +56,21 @@ func (p *program) access() *cobra.Command {
 	return command
 }
 
+func (p *program) apps() *cobra.Command {
+	var asJSON *bool
+	command := p.command("apps", "List the apps that can be allowed, with their ids", func(_ context.Context, h *host.Host) error {
+		if *asJSON {
+			return printJSON(h.Apps())
+		}
+		for _, app := range h.Apps() {
+			say("%-40s %s%s", app.ID, app.Name, map[bool]string{true: " (running)"}[app.Running])
+		}
+		return nil
+	})
+	asJSON = jsonFlag(command)
+	return command
+}
+
 // switchFlags declares --name and --no-name. The value stays nil when neither is given.
 func switchFlags(command *cobra.Command, value **bool, name, usage string) {
 	set := func(meaning bool) func(string) error {
@@ -71,10 +85,11 @@ func switchFlags(command *cobra.Command, value **bool, name, usage string) {
 	command.MarkFlagsMutuallyExclusive(name, "no-"+name)
 }
 
-func printCallers(callers []host.CallerStatus) {
+func printCallers(h *host.Host, callers []host.CallerStatus) {
 	if len(callers) == 0 {
 		say("No agent is paired: %s.", pairAdvice)
 	}
+	known := h.Apps()
 	for _, c := range callers {
 		say("%s, through %s", c.Name, c.Controller.User)
 		say("  Apps:      %s", list(c.Grant.Apps))
@@ -84,8 +99,12 @@ func printCallers(callers []host.CallerStatus) {
 		if c.ControlSeconds > 0 {
 			say("  Control:   for another %s", time.Duration(c.ControlSeconds)*time.Second)
 		}
-		if slices.Contains(c.Grant.Apps, action.PrimaryScreen) {
-			say("  With control of %s, an agent can do anything that you can do at this computer.", action.PrimaryScreen)
+		for _, id := range c.Grant.Apps {
+			if index := slices.IndexFunc(known, func(app host.App) bool { return app.ID == id }); index < 0 {
+				say("  %s is neither installed nor running; deskbridge apps lists the ids.", id)
+			} else if warning := known[index].Warning; warning != "" {
+				say("  %s: %s", id, warning)
+			}
 		}
 	}
 }

@@ -52,7 +52,7 @@ func Main(arguments []string) int {
 	}
 	root.PersistentFlags().StringVarP(&p.storage, "storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
 	cobra.EnableCommandSorting = false
-	root.AddCommand(p.setup(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(), p.login(), p.pair(), p.version())
+	root.AddCommand(p.setup(), p.apps(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(), p.login(), p.pair(), p.version())
 	root.SetArgs(arguments)
 
 	command, err := root.ExecuteContextC(ctx)

@@ -23,14 +23,14 @@ func (p *program) status() *cobra.Command {
 		if *asJSON {
 			return printJSON(status)
 		}
-		printStatus(status)
+		printStatus(h, status)
 		return nil
 	})
 	asJSON = jsonFlag(command)
 	return command
 }
 
-func printStatus(status host.Status) {
+func printStatus(h *host.Host, status host.Status) {
 	if status.Connection == host.Off {
 		say("Bridge:  not running")
 	} else {
@@ -49,7 +49,7 @@ func printStatus(status host.Status) {
 		say("Account: %s on %s, device %s", device.User, device.Homeserver, device.ID)
 	}
 	say("Storage: %s", status.Storage)
-	printCallers(status.Callers)
+	printCallers(h, status.Callers)
 }
 
 func (p *program) stop() *cobra.Command {

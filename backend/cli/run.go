@@ -85,7 +85,7 @@ func printChanges(h *host.Host, shown host.Status) host.Status {
 		return shown
 	}
 	if shown.Connection == "" {
-		printCallers(status.Callers)
+		printCallers(h, status.Callers)
 		if status.NoDesktop != "" {
 			say("Apps cannot be used: %s.", status.NoDesktop)
 		}

@@ -69,3 +69,8 @@ func (a *Authority) endControl() {
 		s.wantedControl = false
 	}
 }
+
+// LockScreen reports that the screen has locked, which ends every lease.
+func (a *Authority) LockScreen() {
+	a.apply(a.endControl)
+}

@@ -16,6 +16,8 @@ const inputRest = time.Second
 func (e *Engine) approve(ctx context.Context, run Run) (decision string, err error) {
 	command, critical := run.Step.Params.(action.Execute)
 	switch {
+	case run.Step.Name == action.AppLaunch.Name: // It cannot answer a card.
+		return "lease", nil
 	case run.Step.Kind == action.Input:
 		return "lease", e.authority.CheckInput()
 	case !critical:

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -43,6 +44,8 @@ type Bridge struct {
 	callers   []settings.Caller // Who they are; their grants are the authority's.
 	authority *consent.Authority
 	engine    *engine.Engine
+	apps      *apps.Apps // Nil without a display.
+	desktop   platform.Session
 	folders   *folders.Folders
 	shell     *shell.Shell
 	noDesktop error
@@ -140,15 +143,15 @@ func (b *Bridge) grants(kind func(consent.Grant) bool) bool {
 func (b *Bridge) openCapabilities() (engine.Capabilities, error) {
 	b.folders, b.shell = folders.New(b.host.storage()), shell.New(b.host.options.Changed)
 	b.closers = append(b.closers, b.shell.Close, func() { _ = b.folders.Keep(nil) }) // They were only read.
-	if err := b.followGrants(); err != nil {
-		return engine.Capabilities{}, err
-	}
-	desktop, err := b.openApps()
+	err := b.openApps()
 	// Folders and the shell work without a display.
 	if errors.Is(err, platform.ErrNoDesktop) && b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 }) {
 		b.noDesktop, err = err, nil
 	}
-	return engine.Capabilities{Apps: desktop, NoDesktop: b.noDesktop, Folders: b.folders, Shell: b.shell}, err
+	if err == nil {
+		err = b.followGrants()
+	}
+	return engine.Capabilities{Apps: b.apps, NoDesktop: b.noDesktop, Folders: b.folders, Shell: b.shell}, err
 }
 
 // followGrants readies what the grants in force need, and lets go of folders that none has.
@@ -158,20 +161,25 @@ func (b *Bridge) followGrants() error {
 		if paths = append(paths, c.Grant.Folders...); c.Grant.Shell {
 			b.shell.Prepare()
 		}
+		if b.apps != nil {
+			b.apps.Prepare(c.Grant.Apps)
+		}
 	}
 	return b.folders.Keep(paths)
 }
 
-func (b *Bridge) openApps() (*apps.Apps, error) {
-	desktop, err := native.Open()
-	if err != nil {
-		return nil, err
+func (b *Bridge) openApps() (err error) {
+	if b.desktop, err = native.Open(); err != nil {
+		return err
 	}
-	b.closers = append(b.closers, desktop.Close)
-	if err := desktop.Claim(b.host.name()); err != nil {
-		return nil, err
+	b.closers = append(b.closers, b.desktop.Close)
+	if err := b.desktop.Claim(b.host.name()); err != nil {
+		return err
 	}
-	return apps.New(desktop, b.options.Picture, b.authority.ReachCorner)
+	b.apps, err = apps.New(b.desktop, apps.Options{
+		Picture: b.options.Picture, Environment: shell.WithoutSecrets(os.Environ()), AtCorner: b.authority.ReachCorner, Locked: b.authority.LockScreen,
+	})
+	return err
 }
 
 func (b *Bridge) grantAtStart() error {

@@ -38,7 +38,7 @@ func cross(controller matrix.Pin, requesters, agents []string) []settings.Caller
 }
 
 func replaceApps(grant consent.Grant, apps []string) consent.Grant {
-	return consent.Change{ClearApps: len(apps) > 0, AddApps: apps}.Apply(grant)
+	return consent.Change{ClearApps: len(apps) > 0, AddApps: resolveApps(apps)}.Apply(grant)
 }
 
 // Overrides replace parts of the saved setup for one run.
@@ -110,6 +110,7 @@ func selects(name string, c settings.Caller) bool {
 // id, or all of them if it is empty. A bridge in this process follows at once. One in another
 // process follows at once as far as access is taken away, and otherwise from its next start.
 func (h *Host) ChangeAccess(name string, change consent.Change) error {
+	change.AddApps, change.RemoveApps = resolveApps(change.AddApps), slices.Concat(change.RemoveApps, resolveApps(change.RemoveApps))
 	change, err := h.resolveFolders(change)
 	if err != nil {
 		return err

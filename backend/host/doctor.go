@@ -69,7 +69,7 @@ func checkDisplay(ctx context.Context) Finding {
 		return finding("display", err, "")
 	}
 	defer desktop.Close()
-	capability, err := apps.New(desktop, DefaultPicture, func() {})
+	capability, err := apps.New(desktop, apps.Options{Picture: DefaultPicture, AtCorner: func() {}, Locked: func() {}})
 	if err != nil {
 		return finding("display", err, "")
 	}

@@ -98,14 +98,16 @@ func (e *Encoder) refresh(source platform.Pixels, next *atomic.Int32) error {
 	return nil
 }
 
-// Mask paints an area, given in pixels, a flat grey.
+// Grey is every byte of a masked pixel.
+const Grey = 0x80
+
+// Mask paints an area, given in pixels, grey.
 func Mask(pixels platform.Pixels, area image.Rectangle) {
-	const grey = 0x80
 	area = area.Intersect(image.Rect(0, 0, pixels.Width, pixels.Height))
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		row := pixels.Row(y)[area.Min.X*platform.BytesPerPixel : area.Max.X*platform.BytesPerPixel]
 		for i := range row {
-			row[i] = grey
+			row[i] = Grey
 		}
 	}
 }

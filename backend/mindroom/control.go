@@ -54,6 +54,13 @@ func (j *job) perform(p control, step action.Step) {
 	}
 }
 
+func translateLaunch(j *job) error {
+	var p control
+	err := action.Decode(j.Parameters, &p)
+	j.perform(p, action.AppLaunch.With(p.Target))
+	return err
+}
+
 func translateHover(j *job) error {
 	var p struct {
 		aimed
@@ -117,12 +124,6 @@ func translateScroll(j *job) error {
 	return err
 }
 
-// element names an element of the state, by either or both of its names.
-type element struct {
-	Ref   string `json:"element_ref,omitempty"`
-	Index *int   `json:"element_index,omitempty" min:"0"`
-}
-
 func translateTypeText(j *job) error {
 	var p struct {
 		aimed
@@ -130,10 +131,7 @@ func translateTypeText(j *job) error {
 		Text string `json:"text" max:"2000"`
 	}
 	err := action.Decode(j.Parameters, &p)
-	j.perform(p.control, action.KeyboardType.With(action.Type{Aim: p.aim(), Text: p.Text}))
-	if err == nil && p.element != (element{}) {
-		return action.Errorf(action.Unavailable, noElements)
-	}
+	j.perform(p.control, action.KeyboardType.With(action.Type{Aim: p.aim(), Pick: action.Pick(p.element), Text: p.Text}))
 	return err
 }
 

@@ -13,14 +13,16 @@ const replyBudget = 40_960
 const metricsSize = len(`,"metrics":{"elapsed_ms":,"structured_bytes":,"screenshot_bytes":}`) + 3*16
 
 // room returns how many more bytes a response may take; negative if it is too large.
-func (r response) room() int {
-	size := 0
-	for _, character := range string(r.encode()) {
+func (r response) room() int { return replyBudget - metricsSize - sizeOf(r) }
+
+// sizeOf returns what a value takes as ASCII-escaped JSON.
+func sizeOf(value any) (size int) {
+	for _, character := range string(encode(value)) {
 		if size++; character > '~' {
 			size += escapedSize(character) - 1
 		}
 	}
-	return replyBudget - metricsSize - size
+	return size
 }
 
 // escapedSize returns what a character takes inside an ASCII-escaped JSON string.

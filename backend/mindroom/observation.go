@@ -1,8 +1,11 @@
 package mindroom
 
 import (
+	"fmt"
+
 	"deskbridge/backend/action"
 	"deskbridge/backend/engine"
+	"deskbridge/backend/visible"
 )
 
 // The observation modes.
@@ -17,9 +20,16 @@ func translateObservation(j *job) error {
 	p := struct {
 		action.Target
 		Mode string `json:"observation,omitempty" enum:"both,tree,screenshot"`
+
+		// These three go beyond MindRoom's own bridge.
+		Query string `json:"query,omitempty"`
+		State string `json:"state_id,omitempty"`
+		element
 	}{Mode: modeBoth}
 	err := action.Decode(j.Parameters, &p)
-	j.run.Step = action.ScreenCapture.With(action.Capture{Target: p.Target, NoPicture: p.Mode == modeTree})
+	j.run.Step = action.ScreenCapture.With(action.Capture{
+		Target: p.Target, NoPicture: p.Mode == modeTree, Query: p.Query, Frame: p.State, Pick: action.Pick(p.element),
+	})
 	pictureOnly := j.Action == "screenshot"
 	j.render = func(report engine.Report, upload uploader) response {
 		reply, err := j.observed(action.ScreenCapture.Result(report.Step), p.Mode, upload)
@@ -40,10 +50,16 @@ func (j *job) observed(seen action.Observation, mode string, upload uploader) (r
 		"state_id": seen.Frame, "app": fields{"id": seen.App.ID, "name": seen.App.Name}, "window": renderBounds(seen.Window),
 		"truncated": false, "stability": "stable",
 	}
-	if mode != modeScreenshot {
-		state["elements"] = []any{}
+	if seen.Unstable {
+		state["stability"] = "unstable"
+	}
+	if seen.Hint != "" {
+		state["note"] = seen.Hint
 	}
 	reply := j.success(fields{"action": j.Action, "observation": fields{"mode": mode}, "state": state})
+	if mode != modeScreenshot {
+		listElements(state, seen, reply.room()-observationReserve)
+	}
 	if mode == modeTree {
 		return reply, nil
 	}
@@ -53,7 +69,7 @@ func (j *job) observed(seen action.Observation, mode string, upload uploader) (r
 	}
 	if err != nil {
 		reply.Result["follow_up_screenshot"] = "failed"
-		reply.Result["warning"] = "There is no picture. " + action.AsError(err).Message
+		reply.Result["warning"] = "There is no picture. " + visible.Cut(action.AsError(err).Message, maxCauseLength)
 		return reply, err
 	}
 	reply.Result["screen"] = renderSize(picture.Primary.Bounds.Size())
@@ -64,4 +80,29 @@ func (j *job) observed(seen action.Observation, mode string, upload uploader) (r
 		"source_pixels": renderSize(picture.SourceSize), "capture_scale": picture.Display.Scale,
 	}
 	return reply, nil
+}
+
+// observationReserve covers what joins a reply after its elements: the picture or a warning, and a note.
+const observationReserve, maxCauseLength = 1800, 200
+
+// listElements puts as many elements into a state as fit in room, and says what was left out.
+func listElements(state fields, seen action.Observation, room int) {
+	elements := []fields{}
+	for i, e := range seen.Elements {
+		rendered := renderElement(i, e)
+		if room -= sizeOf(rendered) + len(","); room < 0 {
+			break
+		}
+		elements = append(elements, rendered)
+	}
+	state["elements"] = elements
+	if omitted := len(seen.Elements) - len(elements); omitted > 0 || seen.Cut {
+		what := fmt.Sprintf("%d less useful elements are left out.", omitted)
+		if seen.Cut {
+			what = "Not all that is in view could be read."
+		}
+		state["truncated"], state["stability"], state["omitted_elements"] = true, "truncated", omitted
+		state["note"] = what + " Pass query to get_app_state to search, or state_id and element_ref for what is under one element. " +
+			"Coordinates and keys still work."
+	}
 }

@@ -33,7 +33,7 @@ func (j *job) renderStatus(info action.Info, roots int) fields {
 	return fields{
 		"bridge": bridge, "screen": renderSize(info.Desktop.Displays[0].Bounds.Size()),
 		"cursor":        fields{"x": info.Desktop.Pointer.X, "y": info.Desktop.Pointer.Y},
-		"accessibility": fields{"available": false, "backend": "screenshot_only"},
+		"accessibility": fields{"available": true, "backend": "at_spi"},
 		"displays":      each(info.Desktop.Displays, renderDisplay),
 	}
 }

@@ -29,11 +29,11 @@ var translators = map[string]func(*job) error{
 	"type_text":      translateTypeText,
 	"keypress":       translateKeypress,
 
-	"launch_app":     refuseWith("The app primary-screen cannot be launched, and no other can be on this computer."),
-	"click_element":  refuseWith(noElements),
-	"set_value":      refuseWith(noElements),
-	"scroll_element": refuseWith(noElements),
-	"perform_action": refuseWith(noElements),
+	"launch_app":     translateLaunch,
+	"click_element":  translateClickElement,
+	"set_value":      translateSetValue,
+	"scroll_element": translateScrollElement,
+	"perform_action": translatePerformAction,
 
 	"list_folders":   translateListFolders,
 	"list_directory": translateListDirectory,
@@ -42,17 +42,12 @@ var translators = map[string]func(*job) error{
 	"check_shell":    translateCheckShell,
 	"kill_shell":     translateKillShell,
 
-	"browser_observe": refuseWith(noBrowser),
-	"browser_control": refuseWith(noBrowser),
+	"browser_observe": refuseBrowser,
+	"browser_control": refuseBrowser,
 }
 
-const (
-	noElements = "The app primary-screen has no elements. Use coordinates, and type_text without a target."
-	noBrowser  = "This computer offers no browser. Operate it as an app instead."
-)
-
-func refuseWith(message string) func(*job) error {
-	return func(*job) error { return action.Errorf(action.Unavailable, "%s", message) }
+func refuseBrowser(*job) error {
+	return action.Errorf(action.Unavailable, "This computer offers no browser. Operate it as an app instead.")
 }
 
 func translate(j *job) error {

@@ -12,7 +12,8 @@ var withheld = []string{
 	"PWD", "OLDPWD", "SHLVL", "_",
 }
 
-func withoutSecrets(environment []string) []string {
+// WithoutSecrets returns an environment without what no program of an agent's may be given.
+func WithoutSecrets(environment []string) []string {
 	return slices.DeleteFunc(environment, func(entry string) bool {
 		name, _, isVariable := strings.Cut(entry, "=")
 		return !isVariable || slices.Contains(withheld, strings.ToUpper(name))

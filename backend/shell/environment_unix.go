@@ -43,7 +43,7 @@ func loginEnvironment(k *keepers) []string {
 	if len(parts) < 3 {
 		return minimal
 	}
-	exported := withoutSecrets(strings.Split(parts[len(parts)-2], "\x00"))
+	exported := WithoutSecrets(strings.Split(parts[len(parts)-2], "\x00"))
 	if !slices.ContainsFunc(exported, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }) {
 		return minimal
 	}

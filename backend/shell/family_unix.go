@@ -21,7 +21,7 @@ func startKeeper(files []*os.File) (*os.Process, error) {
 	}
 	// In a session of its own, so that neither Ctrl+C nor a kill of our group reaches it.
 	return os.StartProcess(program, []string{keeperName, "3"}, &os.ProcAttr{
-		Dir: "/", Env: withoutSecrets(os.Environ()), Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
+		Dir: "/", Env: WithoutSecrets(os.Environ()), Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 }
 

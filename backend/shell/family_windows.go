@@ -24,7 +24,7 @@ func startKeeper(files []*os.File) (*os.Process, error) {
 		return nil, err
 	}
 	return os.StartProcess(program, []string{keeperName, strconv.Itoa(int(reports))}, &os.ProcAttr{
-		Env: withoutSecrets(os.Environ()), Files: files[:3],
+		Env: WithoutSecrets(os.Environ()), Files: files[:3],
 		Sys: &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW, AdditionalInheritedHandles: []syscall.Handle{syscall.Handle(reports)}},
 	})
 }
@@ -102,4 +102,4 @@ func (f *family) wait() int {
 func killOrphan(int) (exitCode int) { return 1 }
 
 // loginEnvironment is our own, which Windows built from the account's settings.
-func loginEnvironment(*keepers) []string { return withoutSecrets(os.Environ()) }
+func loginEnvironment(*keepers) []string { return WithoutSecrets(os.Environ()) }

@@ -27,6 +27,18 @@ func (w *Window) ChangeAccess(caller string, change consent.Change) error {
 	return h.ChangeAccess(caller, change)
 }
 
+// Apps lists the apps that can be allowed.
+func (w *Window) Apps() ([]host.App, error) {
+	h, err := w.host()
+	if err != nil {
+		return nil, err
+	}
+	return h.Apps(), nil
+}
+
+// AppIcon returns an app's icon as a data URL, or "".
+func (w *Window) AppIcon(id string) string { return host.AppIcon(id) }
+
 // AddFolder lets the person pick a folder for a caller.
 func (w *Window) AddFolder(caller string) error {
 	folder, err := runtime.OpenDirectoryDialog(w.page(), runtime.OpenDialogOptions{Title: "Allow a Folder"})

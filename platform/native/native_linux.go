@@ -5,18 +5,50 @@ import (
 	"os"
 
 	"deskbridge/platform"
+	"deskbridge/platform/atspi"
+	"deskbridge/platform/freedesktop"
 	"deskbridge/platform/x11"
 )
 
+var launcher freedesktop.Launcher
+
+// Launcher returns the installed applications.
+func Launcher() platform.Launcher { return &launcher }
+
 // Open connects to the X server named by DISPLAY.
-func Open() (platform.Desktop, error) {
+func Open() (platform.Session, error) {
 	// XWayland shows only some of a Wayland desktop's windows, and none of the person's input to the rest.
 	if os.Getenv("XDG_SESSION_TYPE") == "wayland" {
-		return nil, fmt.Errorf("%w: this is a Wayland session; log in to an X11 (Xorg) session instead", platform.ErrNoDesktop)
+		return platform.Session{}, fmt.Errorf("%w: this is a Wayland session; log in to an X11 (Xorg) session instead", platform.ErrNoDesktop)
 	}
-	desktop, err := x11.Open(os.Getenv("DISPLAY"))
+	server, err := x11.Open(os.Getenv("DISPLAY"))
 	if err != nil {
-		return nil, err
+		return platform.Session{}, err
 	}
-	return desktop, nil
+	d := &desktop{Desktop: server}
+	return platform.Session{Desktop: d, Elements: &d.elements, Launcher: Launcher()}, nil
+}
+
+// desktop adds to the X server what the session's buses know.
+type desktop struct {
+	*x11.Desktop
+	elements atspi.Driver
+	lock     *freedesktop.ScreenLock
+}
+
+func (d *desktop) WatchLock(fn func()) {
+	d.Desktop.WatchLock(fn)
+	d.lock = freedesktop.WatchLock(fn)
+}
+
+func (d *desktop) Locked() bool {
+	return d.lock != nil && d.lock.Locked() || d.Desktop.Locked()
+}
+
+func (d *desktop) Close() {
+	d.Desktop.Close()
+	d.elements.Close()
+	if d.lock != nil {
+		d.lock.Close()
+	}
 }

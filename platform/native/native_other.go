@@ -3,13 +3,24 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 
 	"deskbridge/platform"
 )
 
-// Open fails: only Linux has a driver.
-func Open() (platform.Desktop, error) {
-	return nil, fmt.Errorf("%w: Deskbridge has no screen driver for %s", platform.ErrNoDesktop, runtime.GOOS)
+// Open fails: only Linux has drivers.
+func Open() (platform.Session, error) {
+	return platform.Session{}, fmt.Errorf("%w: Deskbridge has no screen driver for %s", platform.ErrNoDesktop, runtime.GOOS)
 }
+
+// Launcher knows no application.
+func Launcher() platform.Launcher { return noApps{} }
+
+type noApps struct{}
+
+func (noApps) Installed() []platform.App             { return nil }
+func (noApps) Identify(platform.Window) platform.App { return platform.App{} }
+func (noApps) Icon(string) string                    { return "" }
+func (noApps) Launch(string, []string) error         { return errors.ErrUnsupported }

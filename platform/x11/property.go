@@ -3,12 +3,17 @@
 package x11
 
 import (
+	"strconv"
+
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 )
 
 type atoms struct {
-	clipboard, protocols, state, ping, pid, opacity, opaqueRegion xproto.Atom
+	clipboard, protocols, state, ping, opacity, opaqueRegion xproto.Atom
+	title, kind, shadow, gtkAppID, kdeAppID                  xproto.Atom
+	clients, active, compositor                              xproto.Atom
+	tooltip, notification, dock, dragIcon                    xproto.Atom
 
 	session  xproto.Atom // The selection that the one Deskbridge of a display owns.
 	lentKeys xproto.Atom // On the root window: keycodes to give back if we die while typing.
@@ -18,15 +23,26 @@ func intern(conn *xgb.Conn) (atoms, error) {
 	var a atoms
 	cookies := map[*xproto.Atom]xproto.InternAtomCookie{}
 	for name, atom := range map[string]*xproto.Atom{
-		"CLIPBOARD":              &a.clipboard,
-		"WM_PROTOCOLS":           &a.protocols,
-		"WM_STATE":               &a.state,
-		"_NET_WM_PING":           &a.ping,
-		"_NET_WM_PID":            &a.pid,
-		"_NET_WM_WINDOW_OPACITY": &a.opacity,
-		"_NET_WM_OPAQUE_REGION":  &a.opaqueRegion,
-		"_DESKBRIDGE_SESSION":    &a.session,
-		"_DESKBRIDGE_LENT_KEYS":  &a.lentKeys,
+		"CLIPBOARD":                        &a.clipboard,
+		"WM_PROTOCOLS":                     &a.protocols,
+		"WM_STATE":                         &a.state,
+		"_NET_WM_PING":                     &a.ping,
+		"_NET_WM_NAME":                     &a.title,
+		"_NET_WM_WINDOW_TYPE":              &a.kind,
+		"_NET_WM_WINDOW_TYPE_TOOLTIP":      &a.tooltip,
+		"_NET_WM_WINDOW_TYPE_NOTIFICATION": &a.notification,
+		"_NET_WM_WINDOW_TYPE_DOCK":         &a.dock,
+		"_NET_WM_WINDOW_TYPE_DND":          &a.dragIcon,
+		"_GTK_FRAME_EXTENTS":               &a.shadow,
+		"_GTK_APPLICATION_ID":              &a.gtkAppID,
+		"_KDE_NET_WM_DESKTOP_FILE":         &a.kdeAppID,
+		"_NET_CLIENT_LIST":                 &a.clients,
+		"_NET_ACTIVE_WINDOW":               &a.active,
+		"_NET_WM_CM_S" + strconv.Itoa(conn.DefaultScreen): &a.compositor,
+		"_NET_WM_WINDOW_OPACITY":                          &a.opacity,
+		"_NET_WM_OPAQUE_REGION":                           &a.opaqueRegion,
+		"_DESKBRIDGE_SESSION":                             &a.session,
+		"_DESKBRIDGE_LENT_KEYS":                           &a.lentKeys,
 	} {
 		cookies[atom] = xproto.InternAtom(conn, false, uint16(len(name)), name)
 	}

@@ -50,18 +50,25 @@ func rectangle(x, y int16, width, height uint16) image.Rectangle {
 
 // Capture implements [platform.Screen].
 func (d *Desktop) Capture(area image.Rectangle) (platform.Pixels, error) {
+	return d.read(&d.segment, xproto.Drawable(d.root), area)
+}
+
+func (d *Desktop) read(into *segment, from xproto.Drawable, area image.Rectangle) (platform.Pixels, error) {
 	stride := area.Dx() * platform.BytesPerPixel
 	size := stride * area.Dy()
-	if err := d.reserve(size); err != nil {
+	if err := d.reserve(into, size); err != nil {
 		return platform.Pixels{}, fmt.Errorf("share memory with the X server, which must be on this computer: %w", err)
 	}
 	const allPlanes = 0xffffffff
-	_, err := shm.GetImage(d.conn, xproto.Drawable(d.root), int16(area.Min.X), int16(area.Min.Y),
-		uint16(area.Dx()), uint16(area.Dy()), allPlanes, xproto.ImageFormatZPixmap, d.segment.id, 0).Reply()
+	reply, err := shm.GetImage(d.conn, from, int16(area.Min.X), int16(area.Min.Y),
+		uint16(area.Dx()), uint16(area.Dy()), allPlanes, xproto.ImageFormatZPixmap, into.id, 0).Reply()
 	if err != nil {
 		return platform.Pixels{}, fmt.Errorf("capture %v: %w", area, err)
 	}
-	return platform.Pixels{Data: d.segment.data[:size], Width: area.Dx(), Height: area.Dy(), Stride: stride}, nil
+	if int(reply.Size) != size { // The rest of the segment would be an older picture.
+		return platform.Pixels{}, fmt.Errorf("a window with %d-bit colour cannot be captured", reply.Depth)
+	}
+	return platform.Pixels{Data: into.data[:size], Width: area.Dx(), Height: area.Dy(), Stride: stride}, nil
 }
 
 // segment is memory shared with the server, kept between captures.
@@ -70,13 +77,13 @@ type segment struct {
 	data []byte
 }
 
-func (d *Desktop) reserve(size int) error {
-	if len(d.segment.data) >= size {
+func (d *Desktop) reserve(s *segment, size int) error {
+	if len(s.data) >= size {
 		return nil
 	}
-	if d.segment.data != nil {
-		shm.Detach(d.conn, d.segment.id)
-		d.segment.free()
+	if s.data != nil {
+		shm.Detach(d.conn, s.id)
+		s.free()
 	}
 	id, err := shm.NewSegId(d.conn)
 	if err != nil {
@@ -91,9 +98,9 @@ func (d *Desktop) reserve(size int) error {
 	if _, removal := unix.SysvShmCtl(key, unix.IPC_RMID, nil); err != nil || removal != nil {
 		return errors.Join(err, removal)
 	}
-	d.segment = segment{id: id, data: data}
+	*s = segment{id: id, data: data}
 	if err := shm.AttachChecked(d.conn, id, uint32(key), false).Check(); err != nil {
-		d.segment.free()
+		s.free()
 		return err
 	}
 	return nil

@@ -5,12 +5,10 @@ package x11
 import (
 	"fmt"
 	"image"
-	"strings"
 	"sync"
 
 	"deskbridge/platform"
 
-	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
 )
 
@@ -36,59 +34,50 @@ func (d *Desktop) Windows() ([]platform.Window, error) {
 		if err != nil || attributes.MapState != xproto.MapStateViewable || attributes.Class != xproto.WindowClassInputOutput {
 			continue
 		}
-		if window, exists := d.describe(top); exists {
+		// Some window managers make their frames override-redirect, but a popup is its own client.
+		client := d.client(top)
+		if window, exists := d.describe(top, client, attributes.OverrideRedirect && client == top); exists {
 			window.Focused = top == focus
-			// Some window managers make their frames override-redirect, but a popup is its own client.
-			window.Popup = attributes.OverrideRedirect && d.client(top) == top
 			windows = append(windows, window)
 		}
 	}
 	return windows, nil
 }
 
-func (d *Desktop) describe(top xproto.Window) (window platform.Window, exists bool) {
-	client := d.client(top)
-	var (
-		outerCookie  = xproto.GetGeometry(d.conn, xproto.Drawable(top))
-		innerCookie  = xproto.GetGeometry(d.conn, xproto.Drawable(client))
-		originCookie = xproto.TranslateCoordinates(d.conn, client, d.root, 0, 0)
-		shapeCookie  = shape.QueryExtents(d.conn, client)
-		class        = d.property(client, xproto.AtomWmClass)
-		pid          = d.property(client, d.atoms.pid)
-		opacity      = d.property(top, d.atoms.opacity)
-		opaqueRegion = d.property(client, d.atoms.opaqueRegion)
-	)
-	outer, outerErr := outerCookie.Reply()
-	inner, innerErr := innerCookie.Reply()
-	origin, originErr := originCookie.Reply()
-	extents, shapeErr := shapeCookie.Reply()
-	if outerErr != nil || innerErr != nil || originErr != nil || shapeErr != nil {
-		return platform.Window{}, false
-	}
-	window = platform.Window{
-		ID:    platform.WindowID(top),
-		Frame: rectangle(outer.X, outer.Y, outer.Width+2*outer.BorderWidth, outer.Height+2*outer.BorderWidth),
-	}
-	if names := strings.Split(string(value(class)), "\x00"); len(names) > 1 {
-		window.Class = names[1]
-	}
-	if ids := words(pid); len(ids) > 0 {
-		window.PID = int(ids[0])
-	}
-
-	const fullyOpaque, depthWithAlpha = 0xffffffff, 32
-	content := rectangle(origin.DstX, origin.DstY, inner.Width, inner.Height)
-	switch levels := words(opacity); {
-	case extents.BoundingShaped, len(levels) > 0 && levels[0] != fullyOpaque:
-	case inner.Depth != depthWithAlpha:
-		window.Opaque = []image.Rectangle{content}
-	default:
-		for r := words(opaqueRegion); len(r) >= 4; r = r[4:] {
-			part := rectangle(int16(r[0]), int16(r[1]), uint16(r[2]), uint16(r[3]))
-			window.Opaque = append(window.Opaque, part.Add(content.Min).Intersect(content))
+// HiddenWindows implements [platform.Windows]. Their ids are those of the programs' own windows.
+func (d *Desktop) HiddenWindows() ([]platform.Window, error) {
+	var windows []platform.Window
+	for _, id := range words(d.property(d.root, d.atoms.clients)) {
+		client := xproto.Window(id)
+		if attributes, err := xproto.GetWindowAttributes(d.conn, client).Reply(); err == nil && attributes.MapState != xproto.MapStateViewable {
+			if window, exists := d.describe(client, client, false); exists {
+				windows = append(windows, window)
+			}
 		}
 	}
-	return window, true
+	return windows, nil
+}
+
+// Activate implements [platform.Windows].
+func (d *Desktop) Activate(window platform.WindowID) error {
+	const onBehalfOfThePerson = 2 // As a task bar asks, which focus-stealing prevention lets through.
+	message := xproto.ClientMessageEvent{
+		Format: 32, Window: d.client(xproto.Window(window)), Type: d.atoms.active,
+		Data: xproto.ClientMessageDataUnionData32New([]uint32{onBehalfOfThePerson, xproto.TimeCurrentTime, 0, 0, 0}),
+	}
+	const toWindowManager = xproto.EventMaskSubstructureRedirect | xproto.EventMaskSubstructureNotify
+	return xproto.SendEventChecked(d.conn, false, d.root, toWindowManager, string(message.Bytes())).Check()
+}
+
+// KeyboardTaken implements [platform.Windows]. The only way to tell is to try to take it.
+func (d *Desktop) KeyboardTaken() (bool, error) {
+	attempt := xproto.GrabKeyboard(d.conn, false, d.root, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync)
+	xproto.UngrabKeyboard(d.conn, xproto.TimeCurrentTime)
+	reply, err := attempt.Reply()
+	if err != nil {
+		return false, errLost
+	}
+	return reply.Status != xproto.GrabStatusSuccess, nil
 }
 
 // WindowAt implements [platform.Windows].

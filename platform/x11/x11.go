@@ -18,9 +18,11 @@ import (
 	"deskbridge/platform"
 
 	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/composite"
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/randr"
 	"github.com/jezek/xgb/record"
+	"github.com/jezek/xgb/res"
 	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xfixes"
@@ -37,13 +39,16 @@ type Desktop struct {
 	atoms   atoms
 	lost    chan struct{} // Closed when the connection has ended.
 
-	hold      sync.Mutex // Server grabs do not nest.
-	segment   segment
-	clients   clientCache
-	painters  waiters[damage.Damage]
-	pings     waiters[uint32]
-	pingCount atomic.Uint32
-	copies    atomic.Uint64
+	hold          sync.Mutex // Server grabs do not nest.
+	segment       segment    // For Capture.
+	windowCamera  sync.Mutex
+	windowSegment segment
+	locked        atomic.Pointer[func()]
+	clients       clientCache
+	painters      waiters[damage.Damage]
+	pings         waiters[uint32]
+	pingCount     atomic.Uint32
+	copies        atomic.Uint64
 
 	input  input
 	person person
@@ -88,14 +93,15 @@ func (d *Desktop) prepare() error {
 	}
 	d.root = screen.Root
 
-	for _, start := range []func(*xgb.Conn) error{shm.Init, xfixes.Init, damage.Init, randr.Init, shape.Init, xtest.Init, record.Init} {
+	for _, start := range []func(*xgb.Conn) error{shm.Init, xfixes.Init, damage.Init, randr.Init, shape.Init, xtest.Init, record.Init, composite.Init, res.Init} {
 		if err := start(d.conn); err != nil {
 			return err
 		}
 	}
-	// These three serve a client only once it has named its version.
+	// These serve a client only once it has named its version.
 	xfixes.QueryVersion(d.conn, 5, 0)
 	damage.QueryVersion(d.conn, 1, 1)
+	composite.QueryVersion(d.conn, 0, 4)
 	randr.QueryVersion(d.conn, 1, 5)
 
 	var err error
@@ -136,11 +142,15 @@ func (d *Desktop) readEvents() {
 			}
 			// A request without a reply failed, as happens when its window has just closed.
 		case damage.NotifyEvent:
-			// Rearm before signalling, so that no later repaint goes unreported.
-			damage.Subtract(d.conn, event.Damage, 0, 0)
+			// Rearm before signalling, so that no later repaint goes unreported. CaptureWindow rearms its own.
+			if event.Drawable == xproto.Drawable(d.root) {
+				damage.Subtract(d.conn, event.Damage, 0, 0)
+			}
 			d.painters.signal(event.Damage)
 		case xproto.ClientMessageEvent:
 			d.noteMessage(event)
+		case xproto.MapNotifyEvent:
+			d.noteMapped(event)
 		case xfixes.SelectionNotifyEvent:
 			d.copies.Add(1)
 		case randr.ScreenChangeNotifyEvent, randr.NotifyEvent:
@@ -182,6 +192,7 @@ func (d *Desktop) Close() {
 	d.conn.Close()
 	<-d.lost
 	d.segment.free()
+	d.windowSegment.free()
 }
 
 var errLost = errors.New("the connection to the display has ended; start Deskbridge again")

@@ -1,0 +1,144 @@
+//go:build linux
+
+package atspi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/godbus/dbus/v5"
+
+	"deskbridge/platform"
+)
+
+// findToChange is find for an element that is about to be changed: whatever fails here has changed nothing.
+func (d *Driver) findToChange(ctx context.Context, id platform.ElementID) (node, facts, error) {
+	n, f, _, err := d.find(ctx, id)
+	if err == nil && f.role == platform.RoleSecureField {
+		err = errors.New("it is a secure field")
+	}
+	if err != nil {
+		return n, f, fmt.Errorf("%w: %w", platform.ErrDeclined, err)
+	}
+	return n, f, nil
+}
+
+func (p pending) succeeded() error {
+	var done bool
+	if err := p.store(&done); err != nil || done {
+		return err
+	}
+	return platform.ErrDeclined
+}
+
+// modalWait is how long an action may go unanswered before we look whether it has opened a dialog.
+const modalWait = 250 * time.Millisecond
+
+// Perform implements [platform.Elements].
+func (d *Driver) Perform(ctx context.Context, id platform.ElementID, action platform.ElementAction) error {
+	n, f, err := d.findToChange(ctx, id)
+	if err != nil {
+		return err
+	}
+	actions := n.actions(f)
+	index := slices.Index(actions, action)
+	if index < 0 && action == platform.ActionPress && slices.Contains(actions, selectInParent) {
+		parent := n.sibling(answer[reference](n.property("Accessible", "Parent")))
+		return parent.ask("Selection.SelectChild", answer[int32](n.ask("Accessible.GetIndexInParent"))).succeeded()
+	}
+	if index < 0 {
+		return platform.ErrDeclined
+	}
+	done := make(chan error, 1)
+	question := n.ask("Action.DoAction", int32(index))
+	go func() { done <- question.succeeded() }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(modalWait):
+		// Qt answers only once a dialog that the action opened has closed, but takes later calls meanwhile.
+		_ = n.ask("Accessible.GetState").store()
+		return ctx.Err()
+	}
+}
+
+// SetValue implements [platform.Elements].
+func (d *Driver) SetValue(ctx context.Context, id platform.ElementID, value string) error {
+	n, f, err := d.findToChange(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case f.isNumber():
+		number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+		low, high := answer[float64](n.property("Value", "MinimumValue")), answer[float64](n.property("Value", "MaximumValue"))
+		if err != nil || math.IsNaN(number) || low < high && (number < low || number > high) {
+			return fmt.Errorf("%w: it takes a number from %g to %g", platform.ErrDeclined, low, high)
+		}
+		return n.ask(properties+"Set", prefix+"Value", "CurrentValue", dbus.MakeVariant(number)).store()
+	case !f.has("EditableText"):
+		return platform.ErrNeedsKeys
+	}
+	if err := n.ask("EditableText.SetTextContents", value).succeeded(); err != nil {
+		return err
+	}
+	return n.verify(n.text(0, math.MaxInt16) == value)
+}
+
+// InsertText implements [platform.Elements].
+func (d *Driver) InsertText(ctx context.Context, id platform.ElementID, text string) error {
+	n, f, err := d.findToChange(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !f.has("EditableText") {
+		return platform.ErrNeedsKeys
+	}
+	at := max(0, answer[int32](n.property("Text", "CaretOffset")))
+	var start, end int32
+	if answer[int32](n.ask("Text.GetNSelections")) > 0 && n.ask("Text.GetSelection", int32(0)).store(&start, &end) == nil && start != end {
+		if at = min(start, end); n.ask("EditableText.DeleteText", at, max(start, end)).succeeded() != nil {
+			return n.verify(false)
+		}
+	}
+	// GTK takes the length in bytes and counts offsets in characters. Qt does both in UTF-16 units.
+	length, span := len(text), len([]rune(text))
+	if n.program.toolkit == qt {
+		length = len(utf16.Encode([]rune(text)))
+		span = length
+	}
+	err = n.ask("EditableText.InsertText", at, text, int32(length)).succeeded()
+	if err := n.verify(err == nil && n.text(int(at), span) == text); err != nil {
+		return err
+	}
+	return n.ask("Text.SetCaretOffset", at+int32(span)).store(new(bool))
+}
+
+func (n node) verify(exact bool) error {
+	if exact {
+		return nil
+	}
+	return cmp.Or(n.ctx.Err(), errors.New("the field does not hold exactly that text; it may limit or reformat its input"))
+}
+
+// FocusElement implements [platform.Elements].
+func (d *Driver) FocusElement(ctx context.Context, id platform.ElementID) error {
+	n, _, err := d.findToChange(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := n.ask("Component.GrabFocus").succeeded(); err != nil {
+		return err
+	}
+	for !n.ask("Accessible.GetState").states().any(stateFocused) && ctx.Err() == nil {
+		time.Sleep(5 * time.Millisecond)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,153 @@
+//go:build linux
+
+package atspi
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"deskbridge/platform"
+)
+
+// roles lists the AtspiRole numbers of each role. All others are groups.
+var roles = func() map[uint32]platform.Role {
+	byNumber := map[uint32]platform.Role{}
+	for role, numbers := range map[platform.Role][]uint32{
+		platform.RoleUnknown: {0, 67}, platform.RoleWindow: {16, 19, 23, 69}, platform.RoleWebArea: {95},
+		platform.RoleButton: {43, 10, 47, 57, 58, 129}, platform.RoleCheckBox: {7, 8, 62, 130}, platform.RoleRadioButton: {44, 45},
+		platform.RoleTextField: {61, 77, 79}, platform.RoleTextArea: {60}, platform.RoleSecureField: {40}, platform.RoleComboBox: {11},
+		platform.RoleStaticText: {29, 81, 116}, platform.RoleHeading: {83}, platform.RoleLink: {88}, platform.RoleImage: {26, 27},
+		platform.RoleMenuBar: {34}, platform.RoleMenu: {33, 41}, platform.RoleMenuItem: {35},
+		platform.RoleTabGroup: {38}, platform.RoleTab: {37}, platform.RoleToolbar: {63},
+		platform.RoleList: {31, 98}, platform.RoleOutline: {65, 66}, platform.RoleTable: {55}, platform.RoleRow: {32, 90, 91}, platform.RoleCell: {56},
+		platform.RoleSlider: {15, 51}, platform.RoleIncrementor: {52}, platform.RoleProgress: {42, 103},
+		platform.RoleScrollArea: {49}, platform.RoleScrollBar: {48},
+	} {
+		for _, number := range numbers {
+			byNumber[number] = role
+		}
+	}
+	return byNumber
+}()
+
+func roleOf(number uint32, s states) platform.Role {
+	role := cmp.Or(roles[number], platform.RoleGroup)
+	if role == platform.RoleTextField && s.any(stateMultiLine) {
+		return platform.RoleTextArea
+	}
+	return role
+}
+
+// widgetClass matches what GTK 4 gives as the name of a widget that has none.
+var widgetClass = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+
+// element reads all of an element but its place.
+func (n node) element(f facts) platform.Element {
+	e := platform.Element{
+		ID: n.id(), Role: f.role, Name: f.name, Enabled: f.states.any(stateEnabled | stateSensitive),
+		Focused: f.states.any(stateFocused), Selected: f.states.any(stateSelected),
+	}
+	if n.program.toolkit == gtk4 && (widgetClass.MatchString(e.Name) || f.role == platform.RoleGroup) {
+		e.Name = ""
+	}
+	for _, action := range n.actions(f) {
+		if action == selectInParent {
+			action = platform.ActionPress
+		}
+		if action != "" && !slices.Contains(e.Actions, action) {
+			e.Actions = append(e.Actions, action)
+		}
+	}
+	if e.Name == "" && (len(e.Actions) > 0 || f.role.TakesText()) {
+		e.Name = answer[string](n.property("Accessible", "Description"))
+	}
+	e.Name = tidy(e.Name)
+
+	writable := !f.states.any(stateReadOnly)
+	switch {
+	case f.role == platform.RoleSecureField:
+	case f.role == platform.RoleCheckBox || f.role == platform.RoleRadioButton:
+		e.Value = f.states.any(stateChecked | statePressed)
+	case f.isNumber():
+		if number := answer[float64](n.property("Value", "CurrentValue")); !math.IsNaN(number) && !math.IsInf(number, 0) {
+			e.Value = number
+		}
+		e.Settable = writable && f.role != platform.RoleProgress
+	case f.has("Text") && (f.role.TakesText() || f.role == platform.RoleCell || e.Name == "" && n.program.toolkit != chromium):
+		// Chromium repeats a paragraph's text in its children.
+		e.Settable = writable && f.states.any(stateEditable) && (f.role.TakesText() || f.has("EditableText"))
+		if text := n.text(0, platform.MaxTextLength); f.role.TakesText() {
+			e.Value = text
+		} else if text = tidy(text); text != "" && text != e.Name {
+			e.Value = text
+		}
+	}
+	return e
+}
+
+func (f facts) isNumber() bool {
+	return f.has("Value") && slices.Contains([]platform.Role{platform.RoleSlider, platform.RoleIncrementor, platform.RoleProgress, platform.RoleScrollBar}, f.role)
+}
+
+// text returns up to length characters. Some toolkits give nothing for a range past the end.
+func (n node) text(start, length int) string {
+	end := min(start+length, int(answer[int32](n.property("Text", "CharacterCount"))))
+	if end <= start {
+		return ""
+	}
+	return answer[string](n.ask("Text.GetText", int32(start), int32(end)))
+}
+
+// tidy trims a name, and drops the marks that stand for children within text.
+func tidy(text string) string {
+	runes := []rune(strings.TrimSpace(strings.ReplaceAll(text, "\ufffc", "")))
+	return string(runes[:min(len(runes), platform.MaxTextLength)])
+}
+
+// actionNames maps the toolkits' names, in lower case. Those left out include GTK 4's clipboard.paste.
+var actionNames = map[string]platform.ElementAction{
+	"click": platform.ActionPress, "press": platform.ActionPress, "activate": platform.ActionPress, "jump": platform.ActionPress,
+	"open": platform.ActionPress, "toggle": platform.ActionPress, "check": platform.ActionPress, "uncheck": platform.ActionPress,
+	"select": platform.ActionPress, "showmenu": platform.ActionShowMenu, "expand or contract": platform.ActionExpand,
+	"increase": platform.ActionIncrement, "decrease": platform.ActionDecrement,
+}
+
+// maxActions is how many of an element's actions are looked at.
+const maxActions = 3
+
+// actions returns what each of an element's actions means, by index; "" for one that is not offered.
+// If it can only be selected, as a tab or row often can, the last is selectInParent.
+func (n node) actions(f facts) []platform.ElementAction {
+	count := 0
+	switch {
+	case !f.has("Action") || f.role == platform.RoleStaticText || f.role == platform.RoleWindow || f.role == platform.RoleSecureField:
+	case n.program.toolkit == chromium: // The first is its default; the rest are the same everywhere.
+		count = 1
+	case f.role != platform.RoleGroup:
+		count = min(maxActions, int(answer[int32](n.property("Action", "NActions"))))
+	}
+	questions := make([]pending, max(0, count))
+	for i := range questions {
+		questions[i] = n.ask("Action.GetName", int32(i))
+	}
+	actions := make([]platform.ElementAction, len(questions), len(questions)+1)
+	for i, question := range questions {
+		actions[i] = actionNames[strings.ToLower(answer[string](question))]
+		switch {
+		case actions[i] == platform.ActionPress && f.role == platform.RoleTextField && n.program.toolkit != chromium:
+			actions[i] = platform.ActionConfirm
+		case actions[i] == platform.ActionShowMenu && len(actions) == 1: // How Qt opens a menu of the menu bar.
+			actions[i] = platform.ActionPress
+		}
+	}
+	if f.states.any(stateSelectable) && !slices.Contains(actions, platform.ActionPress) && !f.role.TakesText() {
+		actions = append(actions, selectInParent)
+	}
+	return actions
+}
+
+// selectInParent is offered as ActionPress.
+const selectInParent platform.ElementAction = "select in parent"

@@ -1,0 +1,116 @@
+//go:build linux
+
+package atspi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"image"
+	"math"
+	"strings"
+
+	"github.com/godbus/dbus/v5"
+
+	"deskbridge/platform"
+	"deskbridge/platform/freedesktop"
+)
+
+// top is the element of a window, with the way from its toolkit's coordinates to the desktop's.
+type top struct {
+	node
+	extents, on image.Rectangle
+	scale       float64
+}
+
+// place converts an element's extents. GTK and Qt count in scaled points, and GTK 4 from its window.
+func (t top) place(r image.Rectangle) image.Rectangle {
+	axis := func(v, fromLow, fromHigh, toLow, toHigh int) int {
+		return int(math.Round((float64(v)-float64(fromLow+fromHigh)/2)*t.scale + float64(toLow+toHigh)/2))
+	}
+	x := func(v int) int { return axis(v, t.extents.Min.X, t.extents.Max.X, t.on.Min.X, t.on.Max.X) }
+	y := func(v int) int { return axis(v, t.extents.Min.Y, t.extents.Max.Y, t.on.Min.Y, t.on.Max.Y) }
+	return image.Rect(x(r.Min.X), y(r.Min.Y), x(r.Max.X), y(r.Max.Y))
+}
+
+// maxMisfit is by how many points, in width and height together, an element may differ from its window.
+const maxMisfit = 48
+
+// fit finds the scale, in quarters, at which the element has the size of the window with or without its frame.
+func (t *top) fit(window platform.Window) bool {
+	least := float64(maxMisfit)
+	for _, candidate := range []image.Rectangle{window.Bounds, window.Frame} {
+		scale := max(1, math.Round(4*float64(candidate.Dx())/float64(max(1, t.extents.Dx())))/4)
+		misfit := math.Abs(float64(candidate.Dx())/scale-float64(t.extents.Dx())) + math.Abs(float64(candidate.Dy())/scale-float64(t.extents.Dy()))
+		if misfit < least {
+			least, t.on, t.scale = misfit, candidate, scale
+		}
+	}
+	return least < maxMisfit
+}
+
+// findTop returns the element of a window. Nothing on the bus names an X window, so it goes by
+// process, size, title and place, and gives up rather than guess between two.
+func (d *Driver) findTop(ctx context.Context, window platform.Window) (found top, ok bool, err error) {
+	limited, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	frames, err := d.framesOf(limited, window.PID)
+	best := -1
+	for _, frame := range frames {
+		stateQuestion, extents, nameQuestion := frame.ask("Accessible.GetState"), frame.askExtents(), frame.property("Accessible", "Name")
+		candidate, s, name := top{node: frame, extents: extents.rectangle()}, stateQuestion.states(), answer[string](nameQuestion)
+		if !s.any(stateShowing) || !candidate.fit(window) {
+			continue
+		}
+		score := 0
+		for _, sign := range []bool{ // The strongest first.
+			name == window.Title, name != "" && window.Title != "" && strings.HasPrefix(name, window.Title),
+			candidate.extents.Min == candidate.on.Min.Div(int(candidate.scale)), s.any(stateActive) == window.Focused,
+		} {
+			if score *= 2; sign {
+				score++
+			}
+		}
+		if score >= best {
+			found, ok, best = candidate, score > best, score
+		}
+	}
+	found.ctx = ctx
+	return found, ok, cmp.Or(err, limited.Err())
+}
+
+// framesOf lists the top-level elements of a process. Other programs are never asked anything.
+func (d *Driver) framesOf(ctx context.Context, pid int) ([]node, error) {
+	bus, err := d.connect(ctx)
+	if err != nil {
+		return nil, errNoBus
+	}
+	var roots []reference
+	if err := bus.Object(registry, rootPath).CallWithContext(ctx, prefix+"Accessible.GetChildren", 0).Store(&roots); err != nil {
+		return nil, cmp.Or(ctx.Err(), errNoBus)
+	}
+	questions := make([]pending, len(roots))
+	for i, root := range roots {
+		questions[i] = pending{bus.BusObject().GoWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, make(chan *dbus.Call, 1), root.Owner)}
+	}
+	sandbox := freedesktop.SandboxOf(pid)
+	var frames []node
+	for i, root := range roots {
+		// A Flatpak reaches the bus through a proxy process in its own control group.
+		if other := int(answer[uint32](questions[i])); pid == 0 || other != pid && (sandbox == "" || freedesktop.SandboxOf(other) != sandbox) {
+			continue
+		}
+		application, err := d.node(ctx, root)
+		if err != nil {
+			return nil, err
+		}
+		for _, frame := range answer[[]reference](application.ask("Accessible.GetChildren")) {
+			if frame.Owner == root.Owner && !frame.isNull() {
+				frames = append(frames, node{frame, ctx, application.program})
+			}
+		}
+	}
+	return frames, nil
+}
+
+var errNoBus = errors.New("the accessibility bus is not running")
