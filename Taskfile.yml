@@ -5,7 +5,8 @@ vars:
   APP_PACKAGES: gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev libturbojpeg0
   TEST_PACKAGES: >-
     xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
-    fonts-dejavu-core gnome-keyring
+    fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
+    mousepad gnome-text-editor libgtk-4-bin featherpad chromium
   APP_TAGS: desktop,production,webkit2_41
   LINTER: github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -37,6 +38,7 @@ tasks:
     desc: Time each action over Matrix, and the picture encoder
     cmds:
       - task: test-setup
+      - build/packages libreoffice-calc libreoffice-gtk3
       - go test -run '^$' -bench . -benchtime 30x -p 1 ./backend/...
 
   lint:

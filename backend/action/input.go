@@ -61,7 +61,7 @@ type Type struct {
 func (t Type) validate() error { return checkText(t.Text, t.Named()) }
 
 func checkText(text string, forElement bool) error {
-	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !(forElement && strings.ContainsRune("\r\n\t", r)) }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && (!forElement || !strings.ContainsRune("\r\n\t", r)) }) {
 		return Errorf(Invalid, "Text cannot hold control characters, and line breaks and tabs only when it goes to an element. Send Enter or Tab as a key press.")
 	}
 	return nil

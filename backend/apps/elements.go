@@ -34,7 +34,7 @@ func (g *gesture) inspect(seen action.Element) (platform.Element, error) {
 
 // onElement runs a gesture on an element that is unchanged, like those that hold it, and enabled.
 func (a *Apps) onElement(call action.Call, aim action.Aim, named action.Pick, steps func(*gesture, platform.Element) error) (action.None, error) {
-	_, seen, err := a.states.pick(call, aim, named)
+	seen, err := a.states.pick(call, aim, named)
 	if err != nil {
 		return action.None{}, err
 	}

@@ -2,6 +2,7 @@ package apps
 
 import (
 	"context"
+	"image"
 	"time"
 
 	"deskbridge/backend/action"
@@ -11,7 +12,7 @@ import (
 // An application gets launchLimit to show a window.
 const (
 	launchLimit = 20 * time.Second
-	launchPoll  = 20 * time.Millisecond
+	launchPoll  = 40 * time.Millisecond
 )
 
 // Launch brings an app's window to the front, and starts the app first if it has none.
@@ -54,11 +55,14 @@ func (a *Apps) Launch(call action.Call, params action.Target) (action.None, erro
 func (a *Apps) awaitWindow(call action.Call, app string, limit time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(call, limit, action.Errorf(action.TimedOut, "The app has shown no window yet."))
 	defer cancel()
-	var raised platform.WindowID
+	var (
+		raised platform.WindowID
+		last   image.Rectangle
+	)
 	for ; ; sleep(ctx, launchPoll) {
 		s, err := a.locate(app)
 		switch {
-		case err == nil && (s.window.Focused || ctx.Err() != nil):
+		case err == nil && (s.window.Focused && s.area == last || ctx.Err() != nil): // It may come in with an animation.
 			_ = a.desktop.Drain(ctx, s.window.ID) // A busy program is shown as it is.
 			return nil
 		case ctx.Err() != nil:
@@ -67,5 +71,6 @@ func (a *Apps) awaitWindow(call action.Call, app string, limit time.Duration) er
 			raised = s.window.ID
 			_ = a.desktop.Activate(raised) // It may close first, as a splash screen does.
 		}
+		last = s.area
 	}
 }

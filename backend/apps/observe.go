@@ -33,8 +33,8 @@ func (a *Apps) Observe(call action.Call, params action.Capture) (action.Observat
 	}
 
 	var root platform.ElementID
-	if params.Frame != "" || params.Pick.Named() {
-		_, under, err := a.states.pick(call, action.Aim{Target: params.Target, Frame: params.Frame}, params.Pick)
+	if params.Frame != "" || params.Named() {
+		under, err := a.states.pick(call, action.Aim{Target: params.Target, Frame: params.Frame}, params.Pick)
 		if err != nil {
 			return seen, err
 		}

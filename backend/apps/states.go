@@ -69,21 +69,21 @@ func (s *states) find(call action.Call, aim action.Aim) (*state, error) {
 	return nil, action.Errorf(action.Stale, "That state is unknown or has expired. Observe the app again.")
 }
 
-// pick returns a state, and the element of it that the caller named.
-func (s *states) pick(call action.Call, aim action.Aim, named action.Pick) (*state, action.Element, error) {
+// pick returns the element of a state that the caller named.
+func (s *states) pick(call action.Call, aim action.Aim, named action.Pick) (action.Element, error) {
 	found, err := s.find(call, aim)
 	if err != nil {
-		return nil, action.Element{}, err
+		return action.Element{}, err
 	}
 	if found.wholeScreen() {
-		return nil, action.Element{}, errNoElements
+		return action.Element{}, errNoElements
 	}
 	for i, e := range found.elements {
 		if named.Named() && (named.Ref == "" || named.Ref == e.Ref) && (named.Index == nil || *named.Index == i) {
-			return found, e, nil
+			return e, nil
 		}
 	}
-	return nil, action.Element{}, action.Errorf(action.Invalid, "Name one element of that state, by its reference or its index; if by both, they must agree.")
+	return action.Element{}, action.Errorf(action.Invalid, "Name one element of that state, by its reference or its index; if by both, they must agree.")
 }
 
 func (s *states) drop(matches func(*state) bool) {

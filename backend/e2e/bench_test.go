@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"deskbridge/backend/journal"
+	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -128,6 +129,47 @@ func BenchmarkFoldersAndShell(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(result.Get("metrics.elapsed_ms").Float(), "ms")
 			b.ReportMetric(residentMiB(b, w.bridge, "VmHWM"), "peak-MiB")
+		})
+	}
+}
+
+// BenchmarkTrees reports the bridge's own time to read what is in view, without the trip over Matrix.
+func BenchmarkTrees(b *testing.B) {
+	sheet := func(c *computer, rows int) app {
+		var cells strings.Builder
+		for row := range rows {
+			fmt.Fprintln(&cells, strings.Repeat(strconv.Itoa(row)+",", 30))
+		}
+		require.NoError(c.t, os.WriteFile(c.home+"/cells.csv", []byte(cells.String()), 0o600))
+		c.install("libreoffice-calc", "Name=Calc\nStartupWMClass=libreoffice-calc\nExec=soffice --calc --nologo --norestore --infilter=CSV:44,34,76,1 cells.csv")
+		a := c.withApp("libreoffice-calc").launch()
+		a.at("Cell A1", nil)
+		return a
+	}
+	for name, open := range map[string]func(*computer) app{
+		"pad":          func(c *computer) app { c.session.OpenPad(); return c.withApp(platformtest.PadClass) },
+		"Mousepad":     func(c *computer) app { return c.withApp("org.xfce.mousepad").launch() },
+		"large page":   func(c *computer) app { a, _ := c.withChromium(1400); a.at("Button Send", nil); return a },
+		"full sheet":   func(c *computer) app { return sheet(c, 2000) },
+		"sparse sheet": func(c *computer) app { return sheet(c, 3) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			a := open(newComputer(b))
+			time.Sleep(5 * time.Second) // It is still busy starting.
+			samples := map[string][]float64{}
+			for b.Loop() {
+				for _, mode := range []string{"tree", "both"} {
+					time.Sleep(100 * time.Millisecond)
+					result := a.ok("get_app_state", object{"app": a.id, "observation": mode})
+					samples[mode+"-ms"] = append(samples[mode+"-ms"], result.Get("metrics.elapsed_ms").Float())
+					samples["elements"] = append(samples["elements"], result.Get("state.elements.#").Float())
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			for unit, values := range samples {
+				slices.Sort(values)
+				b.ReportMetric(values[len(values)/2], unit)
+			}
 		})
 	}
 }

@@ -68,7 +68,12 @@ func TestWindowGoesFromPairingToAClick(t *testing.T) {
 func TestWindowStopsResumesAndResetsTheEmergencyStop(t *testing.T) {
 	c := newComputer(t)
 	a := c.pair("--allow-app", screen)
+	terminal := c.run()
 	p := c.openWindow()
+	p.shows("The bridge runs in deskbridge run")
+	p.click("Stop")
+	assert.Equal(t, 0, terminal.wait())
+
 	p.click("Start")
 	p.click("Grant Control")
 	p.shows("An agent has control")
@@ -114,4 +119,25 @@ func TestWindowExplainsBadStorageAndAMissingDisplay(t *testing.T) {
 	blind.exited = platformtest.Start(t, blind.Cmd)
 	assert.Equal(t, 1, blind.wait())
 	assert.Contains(t, blind.printed(), "start it inside your desktop session")
+}
+
+func TestWindowPicksAnApp(t *testing.T) {
+	c := newComputer(t)
+	c.session.OpenPad()
+	c.install("org.example.Pad", "Name=<b>Pad</b>\nStartupWMClass="+platformtest.PadClass)
+	a := c.pair()
+	p := c.openWindow()
+	p.click("Add App…")
+	p.shows("run any command without asking you")
+	p.photograph(t, "picker")
+	p.fill("Search apps", "no such")
+	p.shows("No such app.")
+	p.fill("Search apps", "EXAMPLE.p")
+	p.click("Allow <b>Pad</b>")
+	p.click("Start")
+	p.shows("Online")
+	p.photograph(t, "apps")
+	app{a, "org.example.Pad"}.at("Button Save", nil)
+	p.click("Remove <b>Pad</b>")
+	a.refused("get_app_state", object{"app": "org.example.Pad"})
 }

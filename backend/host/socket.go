@@ -111,6 +111,10 @@ func (h *Host) StatusAnywhere() (Status, error) {
 
 // StopAnywhere stops the bridge of whichever process runs it, and names that process.
 func (h *Host) StopAnywhere() (holder string, err error) {
+	if bridge, err := h.Bridge(); err == nil {
+		bridge.Stop()
+		return h.name(), nil
+	}
 	holder = h.holder().Name
 	_, err = h.ask(request{Stop: true})
 	return holder, err

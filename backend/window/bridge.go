@@ -15,7 +15,13 @@ func (w *Window) Status() (host.Status, error) {
 	if err != nil {
 		return host.Status{}, err
 	}
-	return h.Status()
+	status, err := h.Status()
+	if err == nil && status.Connection == host.Off { // Another process may run the bridge.
+		if elsewhere, err := h.StatusAnywhere(); err == nil {
+			status.Holder = elsewhere.Holder
+		}
+	}
+	return status, err
 }
 
 // ChangeAccess edits a caller's grant, with effect at once.
@@ -70,9 +76,16 @@ func (w *Window) withBridge(do func(*host.Bridge) error) error {
 	return do(bridge)
 }
 
-// Stop cancels all that agents are doing, and refuses them until Resume.
+// Stop cancels all that agents are doing, and refuses them until Resume. It also stops the
+// bridge of another process.
 func (w *Window) Stop() error {
-	return w.withBridge(func(b *host.Bridge) error { b.Stop(); return nil })
+	h, err := w.host()
+	if err != nil {
+		return err
+	}
+	defer w.noteChange()
+	_, err = h.StopAnywhere()
+	return err
 }
 
 // Resume lets agents observe again.

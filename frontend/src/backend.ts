@@ -6,6 +6,7 @@ export { ClipboardSetText as copyText, EventsOn as onEvent } from "../wailsjs/ru
 
 export type Status = host.Status;
 export type Caller = host.CallerStatus;
+export type App = host.App;
 export type Card = host.Card;
 export type Command = host.Command;
 export type Span = visible.Span;

@@ -58,7 +58,13 @@ func (d *Driver) Perform(ctx context.Context, id platform.ElementID, action plat
 		return platform.ErrDeclined
 	}
 	done := make(chan error, 1)
-	question := n.ask("Action.DoAction", int32(index))
+	// GTK 3 runs a dialog that an action opens inside this call, and until it closes serves nothing
+	// more on the same connection. So the call gets a connection of its own.
+	conn := n.program.dial(ctx)
+	if conn != n.program.bus {
+		defer conn.Close()
+	}
+	question := n.askOn(conn, "Action.DoAction", int32(index))
 	go func() { done <- question.succeeded() }()
 	select {
 	case err := <-done:

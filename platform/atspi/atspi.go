@@ -153,6 +153,7 @@ type program struct {
 	mu      sync.Mutex
 	bus     *dbus.Conn
 	conn    *dbus.Conn // Its own socket if it offers one, which is twice as fast, or else the bus.
+	address string     // Of that socket.
 	toolkit string
 }
 
@@ -186,18 +187,25 @@ func (p *program) meet(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	p.conn = p.bus
 	if path, isPath := strings.CutPrefix(address, "unix:path="); isPath && !strings.ContainsAny(path, ",;") {
-		if direct, err := dbus.Dial(address); err == nil {
-			abandon := context.AfterFunc(ctx, func() { _ = direct.Close() })
-			if err := direct.Auth(nil); abandon() && err == nil {
-				p.conn = direct
-			} else {
-				_ = direct.Close()
-			}
-		}
+		p.address = address
 	}
+	p.conn = p.dial(ctx)
 	return p.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.AddMatch", 0, matchRule(p.name)).Err
+}
+
+// dial returns a new connection to the program's own socket, or else the bus.
+func (p *program) dial(ctx context.Context) *dbus.Conn {
+	direct, err := dbus.Dial(p.address)
+	if err != nil {
+		return p.bus
+	}
+	abandon := context.AfterFunc(ctx, func() { _ = direct.Close() })
+	if err := direct.Auth(nil); !abandon() || err != nil {
+		_ = direct.Close()
+		return p.bus
+	}
+	return direct
 }
 
 func (p *program) close() {

@@ -44,14 +44,26 @@ func roleOf(number uint32, s states) platform.Role {
 // widgetClass matches what GTK 4 gives as the name of a widget that has none.
 var widgetClass = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
 
+// mendName undoes the ways of GTK 4.8, which also says a button's label twice.
+func mendName(f facts) string {
+	switch half := f.name[:len(f.name)/2]; {
+	case widgetClass.MatchString(f.name) || f.role == platform.RoleGroup:
+		return ""
+	case f.role != platform.RoleStaticText && f.name == half+" "+half:
+		return half
+	default:
+		return f.name
+	}
+}
+
 // element reads all of an element but its place.
 func (n node) element(f facts) platform.Element {
 	e := platform.Element{
 		ID: n.id(), Role: f.role, Name: f.name, Enabled: f.states.any(stateEnabled | stateSensitive),
 		Focused: f.states.any(stateFocused), Selected: f.states.any(stateSelected),
 	}
-	if n.program.toolkit == gtk4 && (widgetClass.MatchString(e.Name) || f.role == platform.RoleGroup) {
-		e.Name = ""
+	if n.program.toolkit == gtk4 {
+		e.Name = mendName(f)
 	}
 	for _, action := range n.actions(f) {
 		if action == selectInParent {

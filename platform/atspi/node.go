@@ -44,10 +44,14 @@ func (d *Driver) node(ctx context.Context, r reference) (node, error) {
 type pending struct{ call *dbus.Call }
 
 func (n node) ask(method string, arguments ...any) pending {
+	return n.askOn(n.program.conn, method, arguments...)
+}
+
+func (n node) askOn(conn *dbus.Conn, method string, arguments ...any) pending {
 	if !strings.HasPrefix(method, properties) {
 		method = prefix + method
 	}
-	return pending{n.program.conn.Object(n.Owner, n.Path).GoWithContext(n.ctx, method, 0, make(chan *dbus.Call, 1), arguments...)}
+	return pending{conn.Object(n.Owner, n.Path).GoWithContext(n.ctx, method, 0, make(chan *dbus.Call, 1), arguments...)}
 }
 
 func (n node) property(kind, name string) pending { return n.ask(properties+"Get", prefix+kind, name) }
@@ -103,7 +107,7 @@ func (p pending) rectangle() image.Rectangle {
 	return image.Rect(0, 0, max(0, int(box.Width)), max(0, int(box.Height))).Add(image.Pt(int(box.X), int(box.Y)))
 }
 
-// inView reports whether states say that an element is shown. GTK 4 says that only of windows.
+// inView reports whether states say that an element is shown. GTK 4 calls that visible.
 func (n node) inView(s states) bool {
 	return !s.any(stateDefunct) && (s.any(stateShowing) || n.program.toolkit == gtk4 && s.any(stateVisible))
 }
@@ -123,6 +127,18 @@ func (n node) facts(s states) facts {
 	role, interfaces := n.ask("Accessible.GetRole"), n.ask("Accessible.GetInterfaces")
 	name, children := n.property("Accessible", "Name"), n.property("Accessible", "ChildCount")
 	f := facts{states: s, interfaces: answer[[]string](interfaces), name: answer[string](name), children: int(answer[int32](children))}
-	f.role = roleOf(answer[uint32](role), s)
+	if f.role = roleOf(answer[uint32](role), s); f.role == platform.RoleTextField && n.program.toolkit == gtk4 && n.hidesText() {
+		f.role = platform.RoleSecureField
+	}
 	return f
+}
+
+// hidesText finds the password fields that GTK 4 calls plain entries, and would give the text of:
+// the first character that they show is not the one that they hold.
+func (n node) hidesText() bool {
+	const byCharacter = uint32(0)
+	shownQuestion, held := n.ask("Text.GetStringAtOffset", int32(0), byCharacter), answer[int32](n.ask("Text.GetCharacterAtOffset", int32(0)))
+	var shown string
+	_ = shownQuestion.store(&shown, new(int32), new(int32)) // With no answer, a field that holds something counts as hidden.
+	return held != 0 && !strings.HasPrefix(shown, string(held))
 }

@@ -153,6 +153,9 @@ func (r *reading) describe(ctx context.Context, window top, ref reference) (*bra
 	if err != nil || !extents.Empty() && !bounds.Overlaps(r.view) || extents.Empty() && n.program.toolkit == gtk4 {
 		return nil, nil
 	}
+	if ref == window.reference && f.role == platform.RoleGroup { // A dialog of GTK 4.
+		f.role = platform.RoleWindow
+	}
 	b := &branch{Element: n.element(f)}
 	if !extents.Empty() {
 		b.Bounds = bounds

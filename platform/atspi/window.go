@@ -59,7 +59,7 @@ func (d *Driver) findTop(ctx context.Context, window platform.Window) (found top
 	for _, frame := range frames {
 		stateQuestion, extents, nameQuestion := frame.ask("Accessible.GetState"), frame.askExtents(), frame.property("Accessible", "Name")
 		candidate, s, name := top{node: frame, extents: extents.rectangle()}, stateQuestion.states(), answer[string](nameQuestion)
-		if !s.any(stateShowing) || !candidate.fit(window) {
+		if !frame.inView(s) || !candidate.fit(window) {
 			continue
 		}
 		score := 0

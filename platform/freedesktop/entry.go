@@ -32,8 +32,14 @@ var kinds = []struct {
 	category string
 	kind     platform.AppKind
 }{
-	{"TerminalEmulator", platform.Terminal}, {"WebBrowser", platform.Browser}, {"IDE", platform.Editor}, {"TextEditor", platform.Editor},
-	{"InstantMessaging", platform.Messenger}, {"Chat", platform.Messenger}, {"Email", platform.Messenger}, {"FileManager", platform.Files},
+	{"TerminalEmulator", platform.Terminal},
+	{"WebBrowser", platform.Browser},
+	{"IDE", platform.Editor},
+	{"TextEditor", platform.Editor},
+	{"InstantMessaging", platform.Messenger},
+	{"Chat", platform.Messenger},
+	{"Email", platform.Messenger},
+	{"FileManager", platform.Files},
 }
 
 func (e entry) app(id string) platform.App {

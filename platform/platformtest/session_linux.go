@@ -25,6 +25,7 @@ const (
 type Session struct {
 	Home    string
 	Display string
+	Bus     string   // The address of the session bus, which stands in for the system bus too.
 	Env     []string // The whole environment of a program in the session.
 
 	t testing.TB
@@ -53,7 +54,8 @@ func NewSession(t testing.TB) *Session {
 
 	config := filepath.Join(s.Home, "bus.conf")
 	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, busConfig, s.Home), 0o600))
-	s.Env = append(s.Env, "DBUS_SESSION_BUS_ADDRESS="+s.firstLine("dbus-daemon", "--config-file="+config, "--nofork", "--print-address"))
+	s.Bus = s.firstLine("dbus-daemon", "--config-file="+config, "--nofork", "--print-address")
+	s.Env = append(s.Env, "DBUS_SESSION_BUS_ADDRESS="+s.Bus, "DBUS_SYSTEM_BUS_ADDRESS="+s.Bus)
 
 	Start(t, s.Command("/usr/libexec/at-spi-bus-launcher", "--launch-immediately"))
 	// The window manager runs this command once it is ready to take windows.

@@ -39,7 +39,7 @@ func (d *Desktop) CaptureWindow(ctx context.Context, window platform.Window, can
 	compositor, err := xproto.GetSelectionOwner(d.conn, d.atoms.compositor).Reply()
 	if err == nil && compositor.Owner != 0 && composite.NameWindowPixmapChecked(d.conn, top, pixmap).Check() == nil {
 		if d.Drain(ctx, window.ID) != nil {
-			return nil //nolint:nilerr // A hung program may never have painted.
+			return nil // A hung program may never have painted.
 		}
 	} else {
 		repaint, err := d.watchRepaint(client, origin)

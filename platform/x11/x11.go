@@ -113,8 +113,8 @@ func (d *Desktop) prepare() error {
 	}
 	xproto.CreateWindow(d.conn, 0, d.helper, d.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, 0, nil)
 	xfixes.SelectSelectionInput(d.conn, d.helper, d.atoms.clipboard, xfixes.SelectionEventMaskSetSelectionOwner)
-	// Programs answer a ping to the root window's substructure.
-	xproto.ChangeWindowAttributes(d.conn, d.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify})
+	// Programs answer a ping to the root window: GTK to its substructure, Qt to its structure.
+	xproto.ChangeWindowAttributes(d.conn, d.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify})
 	randr.SelectInput(d.conn, d.root, randr.NotifyMaskScreenChange|randr.NotifyMaskCrtcChange|randr.NotifyMaskOutputChange)
 	if _, err := d.Displays(); err != nil {
 		return err

@@ -3,11 +3,16 @@
 package x11
 
 import (
+	"context"
 	"image"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
 
 	"deskbridge/platform"
 	"deskbridge/platform/platformtest"
@@ -152,4 +157,48 @@ func FuzzFindCookie(f *testing.F) {
 	f.Fuzz(func(t *testing.T, authority []byte) {
 		assert.Contains(t, string(authority), string(findCookie(authority, 1)))
 	})
+}
+
+func TestWindowCaptureHoldsNothingThatItsProgramDidNotPaint(t *testing.T) {
+	const white, untouched = 0xff, 0x80
+	for name, test := range map[string]struct {
+		compositor, hung, uncovered bool
+		want                        byte
+	}{
+		"covered":                      {want: white},
+		"covered, with a compositor":   {compositor: true, want: white},
+		"hung under the cover":         {hung: true, want: untouched},
+		"hung, and the cover has gone": {hung: true, uncovered: true, want: untouched},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := stage(t)
+			d, pad := s.Desktop.(*Desktop), s.Focused()
+			if test.compositor {
+				platformtest.Start(t, s.Command("xcompmgr"))
+				platformtest.Eventually(t, "the compositor", func() bool {
+					owner, err := xproto.GetSelectionOwner(d.conn, d.atoms.compositor).Reply()
+					return err == nil && owner.Owner != 0
+				})
+			}
+			spot := image.Rect(600, 500, 601, 501)
+			cover := s.OpenWindow("test.Cover", spot.Inset(-150), "black")
+			platformtest.Eventually(t, "the cover", func() bool {
+				pixels, err := d.Capture(spot)
+				return err == nil && pixels.Data[0] == 0
+			})
+			limit := platformtest.Patience
+			if test.hung {
+				require.NoError(t, s.Pad.Process.Signal(syscall.SIGSTOP))
+				limit = 300 * time.Millisecond
+			}
+			if test.uncovered {
+				s.Person("windowunmap", "--sync", cover.Window)
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), limit)
+			defer cancel()
+			canvas := platform.Pixels{Data: []byte{untouched, 0, 0, 0}, Width: 1, Height: 1, Stride: 4}
+			require.NoError(t, d.CaptureWindow(ctx, pad, canvas, spot))
+			assert.Equal(t, test.want, canvas.Data[0])
+		})
+	}
 }

@@ -5,7 +5,10 @@
   const { status, attempt }: { status: Status; attempt: Attempt } = $props();
   const running = $derived(status.connection !== "off");
 
+  const elsewhere = $derived(!running && Boolean(status.holder));
+
   const [tone, title, detail] = $derived.by(() => {
+    if (elsewhere) return ["online", "Running elsewhere", `The bridge runs in ${status.holder}.`];
     if (!running) return ["idle", "Off", "No agent can reach this computer."];
     if (status.stopped) return ["idle", "Stopped", "Agents are refused until you resume."];
     if (status.connection === "connecting") return ["waiting", "Connecting…", "Reaching the homeserver."];
@@ -24,9 +27,9 @@
     <h1>{title}</h1>
     <p class="muted small">{detail}</p>
   </div>
-  <!-- Resume takes the place of Stop, so it ignores the second half of a double click. -->
-  {#if !running}
-    <button class="primary" disabled={attempt.busy} onclick={() => attempt.run(backend.Start)}>Start</button>
+  <!-- Start and Resume take the place of Stop, so they ignore the second half of a double click. -->
+  {#if !running && !elsewhere}
+    <button class="primary" disabled={attempt.busy} onclick={(click) => click.detail < 2 && attempt.run(backend.Start)}>Start</button>
   {:else if status.stopped}
     <button class="primary" onclick={(click) => click.detail < 2 && attempt.run(backend.Resume)}>Resume</button>
   {:else}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Attempt } from "../attempt.svelte";
   import { backend, type Status } from "../backend";
-  import Access from "../parts/Access.svelte";
+  import Access from "../access/Access.svelte";
   import Failure from "../parts/Failure.svelte";
   import Notice from "../parts/Notice.svelte";
   import Shell from "../shell/Shell.svelte";

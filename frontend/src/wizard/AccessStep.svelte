@@ -1,7 +1,7 @@
 <script lang="ts">
   import { Attempt } from "../attempt.svelte";
   import { backend, type Setup, type Status } from "../backend";
-  import Access from "../parts/Access.svelte";
+  import Access from "../access/Access.svelte";
   import Failure from "../parts/Failure.svelte";
 
   const { status, setup, ondone }: { status: Status; setup: Setup; ondone: () => void } = $props();

@@ -1,12 +1,28 @@
 <script lang="ts">
+  import { onMount } from "svelte";
   import { Attempt } from "../attempt.svelte";
-  import { backend, type Caller, type Change } from "../backend";
-  import Failure from "./Failure.svelte";
-  import Switch from "./Switch.svelte";
+  import { backend, type App, type Caller, type Change } from "../backend";
+  import Failure from "../parts/Failure.svelte";
+  import Switch from "../parts/Switch.svelte";
+  import AppPicker from "./AppPicker.svelte";
+  import AppRow from "./AppRow.svelte";
 
   const { caller }: { caller: Caller } = $props();
   const screen = "primary-screen";
   const saving = new Attempt();
+
+  let apps = $state.raw<App[]>([]);
+  let picking = $state(false);
+  const allowed = $derived(
+    caller.grant.apps
+      .filter((id) => id !== screen)
+      .map((id) => apps.find((app) => app.id === id) ?? { id, name: id, running: false }),
+  );
+
+  function loadApps(): void {
+    void saving.run(async () => (apps = await backend.Apps()));
+  }
+  onMount(loadApps);
 
   function change(edit: Change): void {
     void saving.run(() => backend.ChangeAccess(caller.id, edit));
@@ -17,15 +33,47 @@
   }
 </script>
 
+<div>
+  <div class="row">
+    <div class="grow">
+      <strong>Apps</strong>
+      <p class="muted small">The agent sees these apps and nothing around them.</p>
+    </div>
+    <button
+      aria-expanded={picking}
+      onclick={() => {
+        picking = !picking;
+        loadApps();
+      }}
+    >
+      {picking ? "Cancel" : "Add App…"}
+    </button>
+  </div>
+  {#each allowed as app (app.id)}
+    <div class="item">
+      <AppRow {app}>
+        <button class="link small" aria-label="Remove {app.name}" onclick={() => allowApp(app.id, false)}>
+          Remove
+        </button>
+      </AppRow>
+    </div>
+  {/each}
+  {#if picking}
+    <AppPicker
+      apps={apps.filter((app) => app.id !== screen && !caller.grant.apps.includes(app.id))}
+      onpick={(id) => {
+        picking = false;
+        allowApp(id, true);
+      }}
+    />
+  {/if}
+</div>
 <Switch
   label="Whole screen"
-  detail="The agent sees everything on your main display. With control, it can do anything that you can."
+  detail={apps.find((app) => app.id === screen)?.warning ?? ""}
   on={caller.grant.apps.includes(screen)}
   onchange={(on) => allowApp(screen, on)}
 />
-{#each caller.grant.apps.filter((app) => app !== screen) as app (app)}
-  <Switch label={app} detail="Allowed from the command line." on onchange={(on) => allowApp(app, on)} />
-{/each}
 <div>
   <div class="row">
     <div class="grow">
