@@ -123,7 +123,7 @@ func TestEntryThatHidesItsTextIsSecureInGTK4(t *testing.T) {
 	form := `<interface><object class="GtkWindow" id="w"><child><object class="GtkBox">` +
 		fmt.Sprintf(entry+entry, 1, "🌍 open", 0, "swordfish") + `</object></child></object></interface>`
 	require.NoError(t, os.WriteFile(filepath.Join(c.home, "form.ui"), []byte(form), 0o600))
-	c.install("gtk4-builder-tool", "Name=Form\nExec=gtk4-builder-tool preview form.ui")
+	c.install("gtk4-builder-tool", "Name=Form\nStartupWMClass=gtk4-builder-tool preview\nExec=gtk4-builder-tool preview form.ui")
 	a := c.withApp("gtk4-builder-tool").launch()
 	a.at("TextField", nil)
 	assert.JSONEq(t, `[["🌍 open"], ["AXSecureTextField"]]`, a.observe().Get(`elements.#(role=="AXTextField")#.[value,subrole]`).Raw)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -61,9 +62,18 @@ type Bridge struct {
 	last       *journal.AuditEntry
 }
 
+// The live heap is a few MiB, so at Go's default the collector would take a third of the time that
+// reading a large tree does. The limit brings it back when commands' output makes the heap large.
+const (
+	gcPercent       = 400
+	softMemoryLimit = 192 << 20
+)
+
 // Start runs the bridge until ctx ends, the host is closed, or the bridge fails for good. It
 // returns before the homeserver has been reached.
 func (h *Host) Start(ctx context.Context, options StartOptions) (*Bridge, error) {
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(softMemoryLimit)
 	b := &Bridge{host: h, options: options, connection: Connecting, done: make(chan struct{})}
 	ctx, b.cancel = context.WithCancel(ctx)
 	door, err := b.assemble()

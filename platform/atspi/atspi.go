@@ -5,9 +5,12 @@
 package atspi
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,6 +34,7 @@ type Driver struct {
 	mu       sync.Mutex
 	bus      *dbus.Conn
 	programs map[string]*program // By bus name.
+	roots    sync.Map            // The application elements of each process id.
 	restore  func()              // Undoes Announce.
 }
 
@@ -88,10 +92,11 @@ func (d *Driver) connect(ctx context.Context) (*dbus.Conn, error) {
 		return nil, err
 	}
 	d.programs = map[string]*program{}
+	d.roots.Clear()
 	signals := make(chan *dbus.Signal, 256)
 	d.bus.Signal(signals)
 	go d.follow(signals)
-	_ = d.bus.AddMatchSignalContext(ctx, dbus.WithMatchMember("NameOwnerChanged"), dbus.WithMatchArg(2, ""))
+	_ = d.bus.AddMatchSignalContext(ctx, dbus.WithMatchMember("NameOwnerChanged"))
 	for _, event := range []string{"children-changed", "state-changed", "text-changed", "property-change"} {
 		// Programs send only the events that someone has registered for. Without them, trees are never called changed.
 		d.bus.Object(registry, "/org/a11y/atspi/registry").CallWithContext(ctx, registry+".RegisterEvent", 0, "object:"+event, []string{}, "")
@@ -101,14 +106,17 @@ func (d *Driver) connect(ctx context.Context) (*dbus.Conn, error) {
 
 func (d *Driver) follow(signals <-chan *dbus.Signal) {
 	for signal := range signals {
-		var left, oldOwner, newOwner string
+		var name, oldOwner, newOwner string
 		d.mu.Lock()
 		if p := d.programs[signal.Sender]; p != nil {
 			p.changes.Add(1)
-		} else if dbus.Store(signal.Body, &left, &oldOwner, &newOwner) == nil && d.programs[left] != nil {
-			go d.programs[left].close()
-			_ = d.bus.BusObject().Go("org.freedesktop.DBus.RemoveMatch", dbus.FlagNoReplyExpected, nil, matchRule(left))
-			delete(d.programs, left)
+		} else if dbus.Store(signal.Body, &name, &oldOwner, &newOwner) == nil {
+			d.roots.Clear()
+			if left := d.programs[name]; left != nil && newOwner == "" {
+				go left.close()
+				_ = d.bus.BusObject().Go("org.freedesktop.DBus.RemoveMatch", dbus.FlagNoReplyExpected, nil, matchRule(name))
+				delete(d.programs, name)
+			}
 		}
 		d.mu.Unlock()
 	}
@@ -142,6 +150,7 @@ const (
 	gtk4     = "GTK"
 	qt       = "Qt"
 	chromium = "Chromium"
+	webKit   = "" // The process of a page has no root to ask.
 )
 
 // program is one connection on the bus.
@@ -153,7 +162,7 @@ type program struct {
 	mu      sync.Mutex
 	bus     *dbus.Conn
 	conn    *dbus.Conn // Its own socket if it offers one, which is twice as fast, or else the bus.
-	address string     // Of that socket.
+	socket  string     // Its path.
 	toolkit string
 }
 
@@ -181,14 +190,14 @@ func (p *program) meet(ctx context.Context) error {
 	}
 	root := p.bus.Object(p.name, rootPath)
 	var address string
-	// A web view's process has no such root, and an error here is no fault.
+	// A program need not have either.
 	_ = root.CallWithContext(ctx, properties+"Get", 0, prefix+"Application", "ToolkitName").Store(&p.toolkit)
 	_ = root.CallWithContext(ctx, prefix+"Application.GetApplicationBusAddress", 0).Store(&address)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if path, isPath := strings.CutPrefix(address, "unix:path="); isPath && !strings.ContainsAny(path, ",;") {
-		p.address = address
+	if path, isPath := strings.CutPrefix(address, "unix:path="); isPath {
+		p.socket = path
 	}
 	p.conn = p.dial(ctx)
 	return p.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.AddMatch", 0, matchRule(p.name)).Err
@@ -196,8 +205,17 @@ func (p *program) meet(ctx context.Context) error {
 
 // dial returns a new connection to the program's own socket, or else the bus.
 func (p *program) dial(ctx context.Context) *dbus.Conn {
-	direct, err := dbus.Dial(p.address)
+	socket, err := net.Dial("unix", p.socket)
 	if err != nil {
+		return p.bus
+	}
+	// The library's own transport takes several system calls for each reply.
+	direct, err := dbus.NewConn(struct {
+		io.Reader
+		io.WriteCloser
+	}{bufio.NewReaderSize(socket, 32<<10), socket})
+	if err != nil {
+		_ = socket.Close()
 		return p.bus
 	}
 	abandon := context.AfterFunc(ctx, func() { _ = direct.Close() })

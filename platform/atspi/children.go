@@ -4,6 +4,7 @@ package atspi
 
 import (
 	"image"
+	"iter"
 	"slices"
 
 	"deskbridge/platform"
@@ -15,17 +16,22 @@ const (
 	// From gridChildren on, a table is probed by points: a spreadsheet has billions of cells.
 	gridChildren = 200
 	// Of a grid in view, maxCells that have content are kept, and maxEmptyCells that have none.
-	maxCells      = 200
+	maxCells      = 120
 	maxEmptyCells = 24
+	// Probing ends after maxEmptyRows in a row, since a spreadsheet is slow to make each cell.
+	maxEmptyRows = 3
 )
 
-// children returns those children that may be in view, and whether that is all of them.
-func (n node) children(f facts, extents image.Rectangle) (children []reference, whole bool) {
+// children returns those children that may be in view, and whether that is all of them. A grid that
+// was asked for by itself is probed to its end.
+func (n node) children(f facts, extents image.Rectangle, asked bool) (children []reference, whole bool) {
 	switch {
 	case f.children <= 0 || f.role == platform.RoleSecureField:
 		return nil, true
-	case f.children >= gridChildren && f.has("Table") && n.program.toolkit != chromium, f.children > maxNodes && !f.has("Collection"):
-		return n.probeGrid(extents)
+	case f.role == platform.RoleMenu && f.states.any(stateSelectable) && !f.states.any(stateSelected|stateFocused): // Closed.
+		return nil, true
+	case f.children >= gridChildren && f.has("Table"), f.children > maxNodes && !f.has("Collection"):
+		return n.probeGrid(extents, asked)
 	case f.children >= manyChildren && f.has("Collection"):
 		if n.askShowing().store(&children) == nil {
 			return children, true
@@ -61,34 +67,36 @@ func (n node) askAt(point image.Point) pending {
 
 func (n node) sibling(r reference) node { return node{r, n.ctx, n.program} }
 
-// stops walks from a point in a direction, and returns a point in each cell that it crosses.
-func (n node) stops(at, direction image.Point, within image.Rectangle) []image.Point {
-	const gap, maxStops = 8, 200
-	var stops []image.Point
-	for at.In(within) && len(stops) < maxStops && n.ctx.Err() == nil {
-		step := gap
-		if cell := answer[reference](n.askAt(at)); !cell.isNull() {
-			stops = append(stops, at)
-			rest := n.sibling(cell).askExtents().rectangle().Max.Sub(at)
-			step = max(2, rest.X*direction.X+rest.Y*direction.Y+2)
+// stops walks from a point in a direction, and yields a point in each cell that it crosses.
+func (n node) stops(at, direction image.Point, within image.Rectangle) iter.Seq[image.Point] {
+	const gap = 8
+	return func(yield func(image.Point) bool) {
+		for at.In(within) && n.ctx.Err() == nil {
+			step := gap
+			if cell := answer[reference](n.askAt(at)); !cell.isNull() {
+				extents := n.sibling(cell).askExtents()
+				if !yield(at) {
+					return
+				}
+				rest := extents.rectangle().Max.Sub(at)
+				step = max(2, rest.X*direction.X+rest.Y*direction.Y+2)
+			}
+			at = at.Add(direction.Mul(step))
 		}
-		at = at.Add(direction.Mul(step))
 	}
-	return stops
 }
 
 // probeGrid finds the cells in view, row by row.
-func (n node) probeGrid(extents image.Rectangle) (cells []reference, whole bool) {
+func (n node) probeGrid(extents image.Rectangle, toEnd bool) (cells []reference, whole bool) {
 	const inset = 2
-	rows := n.stops(extents.Min.Add(image.Pt(inset, inset)), image.Pt(0, 1), extents)
-	if len(rows) == 0 {
-		return nil, false
-	}
-	columns := n.stops(rows[len(rows)/2], image.Pt(1, 0), extents)
-	filled, empty := 0, 0
-	for _, row := range rows {
-		if filled >= maxCells || n.ctx.Err() != nil {
+	var columns []image.Point
+	filled, empty, emptyRows := 0, 0, 0
+	for row := range n.stops(extents.Min.Add(image.Pt(inset, inset)), image.Pt(0, 1), extents) {
+		if emptyRows++; !toEnd && (filled >= maxCells || emptyRows > maxEmptyRows) {
 			return cells, false
+		}
+		if len(columns) < 2 { // A first row can be one merged cell.
+			columns = slices.Collect(n.stops(row, image.Pt(1, 0), extents))
 		}
 		questions := make([]pending, len(columns))
 		for i, column := range columns {
@@ -104,11 +112,11 @@ func (n node) probeGrid(extents image.Rectangle) (cells []reference, whole bool)
 		for i, cell := range inRow {
 			var length int32
 			if questions[i].store(&length) != nil || length > 0 { // A cell with no text of its own may hold others.
-				filled, cells = filled+1, append(cells, cell)
+				filled, emptyRows, cells = filled+1, 0, append(cells, cell)
 			} else if i < maxEmptyCells/4 && empty < maxEmptyCells {
 				empty, cells = empty+1, append(cells, cell)
 			}
 		}
 	}
-	return cells, true
+	return cells, len(columns) > 0
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"deskbridge/platform"
 )
@@ -65,6 +66,10 @@ func (n node) element(f facts) platform.Element {
 	if n.program.toolkit == gtk4 {
 		e.Name = mendName(f)
 	}
+	e.Name = tidy(e.Name)
+	var reading sync.WaitGroup // The value is read beside the actions.
+	named := e.Name
+	reading.Go(func() { e.Value, e.Settable = n.value(f, named) })
 	for _, action := range n.actions(f) {
 		if action == selectInParent {
 			action = platform.ActionPress
@@ -74,34 +79,38 @@ func (n node) element(f facts) platform.Element {
 		}
 	}
 	if e.Name == "" && (len(e.Actions) > 0 || f.role.TakesText()) {
-		e.Name = answer[string](n.property("Accessible", "Description"))
+		e.Name = tidy(answer[string](n.property("Accessible", "Description")))
 	}
-	e.Name = tidy(e.Name)
+	reading.Wait()
+	return e
+}
 
+// value never asks a secure field anything.
+func (n node) value(f facts, name string) (value any, settable bool) {
 	writable := !f.states.any(stateReadOnly)
 	switch {
 	case f.role == platform.RoleSecureField:
 	case f.role == platform.RoleCheckBox || f.role == platform.RoleRadioButton:
-		e.Value = f.states.any(stateChecked | statePressed)
+		value = f.states.any(stateChecked | statePressed)
 	case f.isNumber():
 		if number := answer[float64](n.property("Value", "CurrentValue")); !math.IsNaN(number) && !math.IsInf(number, 0) {
-			e.Value = number
+			value = number
 		}
-		e.Settable = writable && f.role != platform.RoleProgress
-	case f.has("Text") && (f.role.TakesText() || f.role == platform.RoleCell || e.Name == "" && n.program.toolkit != chromium):
+		settable = writable && f.role != platform.RoleProgress
+	case f.has("Text") && (f.role.TakesText() || f.role == platform.RoleCell || name == "" && n.program.toolkit != chromium):
 		// Chromium repeats a paragraph's text in its children.
-		e.Settable = writable && f.states.any(stateEditable) && (f.role.TakesText() || f.has("EditableText"))
+		settable = writable && f.states.any(stateEditable) && (f.role.TakesText() || f.has("EditableText"))
 		if text := n.text(0, platform.MaxTextLength); f.role.TakesText() {
-			e.Value = text
-		} else if text = tidy(text); text != "" && text != e.Name {
-			e.Value = text
+			value = text
+		} else if text = tidy(text); text != "" && text != name {
+			value = text
 		}
 	}
-	return e
+	return value, settable
 }
 
 func (f facts) isNumber() bool {
-	return f.has("Value") && slices.Contains([]platform.Role{platform.RoleSlider, platform.RoleIncrementor, platform.RoleProgress, platform.RoleScrollBar}, f.role)
+	return f.has("Value") && slices.Contains([]platform.Role{platform.RoleSlider, platform.RoleIncrementor, platform.RoleProgress}, f.role)
 }
 
 // text returns up to length characters. Some toolkits give nothing for a range past the end.
@@ -127,6 +136,12 @@ var actionNames = map[string]platform.ElementAction{
 	"increase": platform.ActionIncrement, "decrease": platform.ActionDecrement,
 }
 
+// To save questions: roles whose actions are of no use, and roles that in GTK 3 have just one.
+var (
+	inert     = []platform.Role{platform.RoleStaticText, platform.RoleWindow, platform.RoleSecureField, platform.RoleScrollBar}
+	pressable = []platform.Role{platform.RoleButton, platform.RoleCheckBox, platform.RoleRadioButton, platform.RoleMenu, platform.RoleMenuItem}
+)
+
 // maxActions is how many of an element's actions are looked at.
 const maxActions = 3
 
@@ -135,8 +150,10 @@ const maxActions = 3
 func (n node) actions(f facts) []platform.ElementAction {
 	count := 0
 	switch {
-	case !f.has("Action") || f.role == platform.RoleStaticText || f.role == platform.RoleWindow || f.role == platform.RoleSecureField:
+	case !f.has("Action") || slices.Contains(inert, f.role):
 	case n.program.toolkit == chromium: // The first is its default; the rest are the same everywhere.
+		count = 1
+	case n.program.toolkit != gtk4 && n.program.toolkit != qt && slices.Contains(pressable, f.role):
 		count = 1
 	case f.role != platform.RoleGroup:
 		count = min(maxActions, int(answer[int32](n.property("Action", "NActions"))))

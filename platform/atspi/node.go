@@ -123,14 +123,34 @@ type facts struct {
 
 func (f facts) has(kind string) bool { return slices.Contains(f.interfaces, prefix+kind) }
 
-func (n node) facts(s states) facts {
-	role, interfaces := n.ask("Accessible.GetRole"), n.ask("Accessible.GetInterfaces")
-	name, children := n.property("Accessible", "Name"), n.property("Accessible", "ChildCount")
-	f := facts{states: s, interfaces: answer[[]string](interfaces), name: answer[string](name), children: int(answer[int32](children))}
-	if f.role = roleOf(answer[uint32](role), s); f.role == platform.RoleTextField && n.program.toolkit == gtk4 && n.hidesText() {
-		f.role = platform.RoleSecureField
+// pageInterfaces is what matters of the interfaces that Chromium's elements have.
+var pageInterfaces = []string{prefix + "Action", prefix + "Text", prefix + "Value", prefix + "Collection"}
+
+// facts asks, in one round trip, what is needed of every element. On a page, where the number of
+// questions is what takes the time, it leaves out those whose answers are known.
+func (n node) facts() (f facts, extents image.Rectangle) {
+	var (
+		states, role = n.ask("Accessible.GetState"), n.ask("Accessible.GetRole")
+		place, name  = n.askExtents(), n.property("Accessible", "Name")
+	)
+	if n.program.toolkit != chromium {
+		interfaces, children := n.ask("Accessible.GetInterfaces"), n.property("Accessible", "ChildCount")
+		f.interfaces, f.children = answer[[]string](interfaces), int(answer[int32](children))
 	}
-	return f
+	f.states, f.name = states.states(), answer[string](name)
+	f.role = roleOf(answer[uint32](role), f.states)
+	switch n.program.toolkit {
+	case chromium:
+		f.interfaces = pageInterfaces
+		if f.name == "" || !slices.Contains([]platform.Role{platform.RoleStaticText, platform.RoleLink, platform.RoleButton, platform.RoleImage}, f.role) {
+			f.children = int(answer[int32](n.property("Accessible", "ChildCount")))
+		}
+	case gtk4:
+		if f.role == platform.RoleTextField && n.hidesText() {
+			f.role = platform.RoleSecureField
+		}
+	}
+	return f, place.rectangle()
 }
 
 // hidesText finds the password fields that GTK 4 calls plain entries, and would give the text of:

@@ -127,58 +127,48 @@ func (r *reading) visit(ctx context.Context, window top, ref reference, depth in
 		r.cut.Store(true)
 		return nil
 	}
-	r.asking <- struct{}{}
-	b, children := r.describe(ctx, window, ref)
-	<-r.asking
-	if b == nil {
-		return nil
-	}
-	b.children = make([]*branch, len(children))
-	var visits sync.WaitGroup
-	for i, child := range children {
-		visits.Go(func() { b.children[i] = r.visit(ctx, window, child, depth+1) })
-	}
-	visits.Wait()
-	return b
-}
-
-func (r *reading) describe(ctx context.Context, window top, ref reference) (*branch, []reference) {
 	n, err := r.node(ctx, ref)
 	if err != nil {
-		return nil, nil
+		return nil
 	}
+	r.asking <- struct{}{}
 	f, extents, err := n.locate()
-	bounds := window.place(extents)
 	// Only in GTK 4 is an empty element sure to show nothing: on a page its children can overflow.
-	if err != nil || !extents.Empty() && !bounds.Overlaps(r.view) || extents.Empty() && n.program.toolkit == gtk4 {
-		return nil, nil
+	if err != nil || !extents.Empty() && !window.place(extents).Overlaps(r.view) || extents.Empty() && n.program.toolkit == gtk4 {
+		<-r.asking
+		return nil
 	}
 	if ref == window.reference && f.role == platform.RoleGroup { // A dialog of GTK 4.
 		f.role = platform.RoleWindow
 	}
-	b := &branch{Element: n.element(f)}
-	if !extents.Empty() {
-		b.Bounds = bounds
-	}
-	children, whole := n.children(f, extents)
+	children, whole := n.children(f, extents, depth == 0)
 	if !whole {
 		r.cut.Store(true)
 	}
-	if ctx.Err() != nil { // Some of its answers are missing.
-		return nil, nil
+	b := &branch{children: make([]*branch, len(children))}
+	var visits sync.WaitGroup
+	defer visits.Wait()
+	for i, child := range children {
+		visits.Go(func() { b.children[i] = r.visit(ctx, window, child, depth+1) })
 	}
-	return b, children
+	b.Element = n.element(f)
+	b.Bounds = window.place(extents)
+	<-r.asking
+	if ctx.Err() != nil { // Some of its answers are missing.
+		return nil
+	}
+	return b
 }
 
 // locate returns platform.ErrGone for an element that is not shown.
-func (n node) locate() (f facts, extents image.Rectangle, err error) {
-	s := n.ask("Accessible.GetState").states()
-	if !n.inView(s) {
+func (n node) locate() (facts, image.Rectangle, error) {
+	f, extents := n.facts()
+	// The links from a WebKitGTK view to its page have no states, or none that says they are shown.
+	linksPage := !extents.Empty() && (f.states == 0 || n.program.toolkit == webKit && f.role == platform.RoleScrollArea)
+	if !n.inView(f.states) && !linksPage {
 		return f, extents, cmp.Or(n.ctx.Err(), platform.ErrGone)
 	}
-	question := n.askExtents()
-	f = n.facts(s)
-	return f, question.rectangle(), n.ctx.Err()
+	return f, extents, n.ctx.Err()
 }
 
 // Inspect implements [platform.Elements].
@@ -192,9 +182,7 @@ func (d *Driver) Inspect(ctx context.Context, window platform.Window, id platfor
 		return platform.Element{}, err
 	}
 	e := n.element(f)
-	if !extents.Empty() {
-		e.Bounds = main.place(extents)
-	}
+	e.Bounds = main.place(extents)
 	return e, ctx.Err()
 }
 

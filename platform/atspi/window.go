@@ -25,6 +25,9 @@ type top struct {
 
 // place converts an element's extents. GTK and Qt count in scaled points, and GTK 4 from its window.
 func (t top) place(r image.Rectangle) image.Rectangle {
+	if r.Empty() {
+		return image.Rectangle{}
+	}
 	axis := func(v, fromLow, fromHigh, toLow, toHigh int) int {
 		return int(math.Round((float64(v)-float64(fromLow+fromHigh)/2)*t.scale + float64(toLow+toHigh)/2))
 	}
@@ -81,36 +84,50 @@ func (d *Driver) findTop(ctx context.Context, window platform.Window) (found top
 
 // framesOf lists the top-level elements of a process. Other programs are never asked anything.
 func (d *Driver) framesOf(ctx context.Context, pid int) ([]node, error) {
-	bus, err := d.connect(ctx)
-	if err != nil {
-		return nil, errNoBus
-	}
-	var roots []reference
-	if err := bus.Object(registry, rootPath).CallWithContext(ctx, prefix+"Accessible.GetChildren", 0).Store(&roots); err != nil {
-		return nil, cmp.Or(ctx.Err(), errNoBus)
-	}
-	questions := make([]pending, len(roots))
-	for i, root := range roots {
-		questions[i] = pending{bus.BusObject().GoWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, make(chan *dbus.Call, 1), root.Owner)}
-	}
-	sandbox := freedesktop.SandboxOf(pid)
+	roots, err := d.rootsOf(ctx, pid)
 	var frames []node
-	for i, root := range roots {
-		// A Flatpak reaches the bus through a proxy process in its own control group.
-		if other := int(answer[uint32](questions[i])); pid == 0 || other != pid && (sandbox == "" || freedesktop.SandboxOf(other) != sandbox) {
-			continue
-		}
+	for _, root := range roots {
 		application, err := d.node(ctx, root)
 		if err != nil {
 			return nil, err
 		}
 		for _, frame := range answer[[]reference](application.ask("Accessible.GetChildren")) {
 			if frame.Owner == root.Owner && !frame.isNull() {
-				frames = append(frames, node{frame, ctx, application.program})
+				frames = append(frames, application.sibling(frame))
 			}
 		}
 	}
-	return frames, nil
+	return frames, err
+}
+
+// rootsOf finds a process on the bus. The answer is kept until some program joins or leaves it.
+func (d *Driver) rootsOf(ctx context.Context, pid int) ([]reference, error) {
+	bus, err := d.connect(ctx)
+	if err != nil {
+		return nil, errNoBus
+	}
+	if known, ok := d.roots.Load(pid); ok {
+		return known.([]reference), nil //nolint:forcetypeassert // Stored below.
+	}
+	var all, roots []reference
+	if err := bus.Object(registry, rootPath).CallWithContext(ctx, prefix+"Accessible.GetChildren", 0).Store(&all); err != nil {
+		return nil, cmp.Or(ctx.Err(), errNoBus)
+	}
+	questions := make([]pending, len(all))
+	for i, root := range all {
+		questions[i] = pending{bus.BusObject().GoWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, make(chan *dbus.Call, 1), root.Owner)}
+	}
+	sandbox := freedesktop.SandboxOf(pid)
+	for i, root := range all {
+		// A Flatpak reaches the bus through a proxy process in its own control group.
+		if other := int(answer[uint32](questions[i])); pid != 0 && (other == pid || sandbox != "" && freedesktop.SandboxOf(other) == sandbox) {
+			roots = append(roots, root)
+		}
+	}
+	if len(roots) > 0 {
+		d.roots.Store(pid, roots)
+	}
+	return roots, nil
 }
 
 var errNoBus = errors.New("the accessibility bus is not running")

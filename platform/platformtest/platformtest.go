@@ -12,7 +12,7 @@ import (
 
 // Patience is how long a test waits for something that should happen at once. It allows for a busy
 // machine and the race detector, and so measures nothing.
-const Patience = 12 * time.Second
+const Patience = 30 * time.Second
 
 // Eventually waits until the condition holds, and fails the test if it never does.
 func Eventually(t testing.TB, what string, condition func() bool) {

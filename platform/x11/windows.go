@@ -5,6 +5,7 @@ package x11
 import (
 	"fmt"
 	"image"
+	"slices"
 	"sync"
 
 	"deskbridge/platform"
@@ -15,10 +16,6 @@ import (
 // Windows implements [platform.Windows]. A window's id is that of the root's child: its frame,
 // where the window manager adds one.
 func (d *Desktop) Windows() ([]platform.Window, error) {
-	focus, err := d.focus()
-	if err != nil {
-		return nil, fmt.Errorf("find the focused window: %w", err)
-	}
 	tree, err := xproto.QueryTree(d.conn, d.root).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("list the windows: %w", err)
@@ -28,18 +25,27 @@ func (d *Desktop) Windows() ([]platform.Window, error) {
 	for i, top := range tree.Children {
 		cookies[i] = xproto.GetWindowAttributes(d.conn, top)
 	}
-	var windows []platform.Window
+	windows := make([]platform.Window, len(tree.Children))
+	var describing sync.WaitGroup // Side by side, their round trips overlap.
 	for i, top := range tree.Children {
 		attributes, err := cookies[i].Reply()
 		if err != nil || attributes.MapState != xproto.MapStateViewable || attributes.Class != xproto.WindowClassInputOutput {
 			continue
 		}
-		// Some window managers make their frames override-redirect, but a popup is its own client.
-		client := d.client(top)
-		if window, exists := d.describe(top, client, attributes.OverrideRedirect && client == top); exists {
-			window.Focused = top == focus
-			windows = append(windows, window)
-		}
+		describing.Go(func() {
+			// Some window managers make their frames override-redirect, but a popup is its own client.
+			client := d.client(top)
+			windows[i], _ = d.describe(top, client, attributes.OverrideRedirect && client == top)
+		})
+	}
+	describing.Wait()
+	focus, err := d.focus()
+	if err != nil {
+		return nil, fmt.Errorf("find the focused window: %w", err)
+	}
+	windows = slices.DeleteFunc(windows, func(w platform.Window) bool { return w.ID == 0 })
+	for i := range windows {
+		windows[i].Focused = windows[i].ID == platform.WindowID(focus)
 	}
 	return windows, nil
 }
@@ -137,8 +143,8 @@ const maxFrameDepth = 3
 // client returns the program's own window inside top, or top itself when there is none.
 func (d *Desktop) client(top xproto.Window) xproto.Window {
 	if known, ok := d.clients.get(top); ok {
-		attributes, err := xproto.GetWindowAttributes(d.conn, known).Reply()
-		if err == nil && attributes.MapState == xproto.MapStateViewable && d.topOf(known) == top {
+		cookie, inside := xproto.GetWindowAttributes(d.conn, known), d.topOf(known) == top
+		if attributes, err := cookie.Reply(); err == nil && attributes.MapState == xproto.MapStateViewable && inside {
 			return known
 		}
 	}

@@ -43,6 +43,8 @@ type Desktop struct {
 	segment       segment    // For Capture.
 	windowCamera  sync.Mutex
 	windowSegment segment
+	lockCheck     sync.Mutex
+	noPopups      atomic.Bool // None was open at the last look, and none has been mapped since.
 	locked        atomic.Pointer[func()]
 	clients       clientCache
 	painters      waiters[damage.Damage]
