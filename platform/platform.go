@@ -48,6 +48,9 @@ type Lock interface {
 type Clipboard interface {
 	// ClipboardSerial returns a number that differs after each copy.
 	ClipboardSerial() (uint64, error)
+
+	// SelectionOwner returns the process whose selected text a middle click would paste, or zero.
+	SelectionOwner() (pid int, err error)
 }
 
 // ErrNoDesktop is wrapped by the error of a driver that has no session to open.

@@ -39,7 +39,9 @@ func (a *Apps) onElement(call action.Call, aim action.Aim, named action.Pick, st
 		return action.None{}, err
 	}
 	return a.perform(call, aim, func(g *gesture) error {
-		if g.now.window.Focused { // Otherwise the person is working in another app, and is not disturbed.
+		// A person who works in another app is not disturbed, unless a menu opens and takes their keys.
+		inMenuBar := seen.Parent >= 0 && g.state.elements[seen.Parent].Role == platform.RoleMenuBar
+		if g.now.window.Focused || inMenuBar || seen.Role == platform.RoleMenu || seen.Role == platform.RoleComboBox {
 			if err := g.yield(); err != nil {
 				return err
 			}

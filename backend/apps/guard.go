@@ -21,10 +21,10 @@ var errKeyboardTaken = action.Errorf(action.Protected, "Another program, such as
 
 // raise brings the app's window to the front, as far as the window manager lets it.
 func (g *gesture) raise() error {
-	if g.now.wholeScreen() || len(g.now.popups) > 0 { // An open menu is in front, and would close.
+	if g.now.wholeScreen() || len(g.now.popups) > 0 && g.now.window.Focused { // An open menu is in front, and would close.
 		return nil
 	}
-	if !g.now.window.Focused {
+	if !g.now.window.Focused && len(g.now.popups) == 0 {
 		// Asked now: once we had the focus, nothing would show that keys go elsewhere.
 		if taken, err := g.desktop.KeyboardTaken(); taken || err != nil {
 			return cmp.Or(err, errKeyboardTaken)

@@ -127,6 +127,9 @@ func (a *Apps) photographApp(s scene, canvas platform.Pixels, tree platform.Tree
 			secure = append(secure, e.Bounds)
 		}
 	}
+	for _, popup := range s.popups {
+		secure = platform.Subtract(secure, popup.Bounds)
+	}
 	a.camera.Lock()
 	defer a.camera.Unlock()
 	return a.encode(s, canvas, secure)

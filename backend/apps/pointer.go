@@ -45,12 +45,30 @@ func (a *Apps) Click(call action.Call, params action.Click) (action.None, error)
 		if err != nil {
 			return err
 		}
+		if params.Button == platform.Middle {
+			if err := g.checkMiddleClick(at[0]); err != nil {
+				return err
+			}
+		}
 		click := func() error { return a.desktop.Click(params.Button) }
 		if err := g.sendAt(at, click); err != nil || !params.DoubleClick {
 			return err
 		}
 		return g.sendAt(at, click) // Checked anew: the first click may have uncovered another window.
 	})
+}
+
+// checkMiddleClick keeps an app's caller from pasting what the person has selected in another app.
+func (g *gesture) checkMiddleClick(at image.Point) error {
+	under, _ := g.state.elementAt(at)
+	if g.call.Clipboard || g.now.wholeScreen() || under.Role == platform.RoleLink || under.Role == platform.RoleTab {
+		return nil
+	}
+	owner, err := g.desktop.SelectionOwner()
+	if err == nil && owner != 0 && owner != g.now.window.PID {
+		return action.Errorf(action.NotGranted, "A middle click there could paste text that is selected in another app. Use another button.")
+	}
+	return err
 }
 
 // Scroll turns the wheel over a point.

@@ -173,6 +173,18 @@ func TestPointerAndKeysStayInsideTheApp(t *testing.T) {
 	assert.Len(t, pad.Events(), 5)
 }
 
+func TestMiddleClickPastesNothingFromAnotherApp(t *testing.T) {
+	c, a, pad := newPadScene(t)
+	middle := object{"x": 500, "y": 650, "button": "middle"}
+	a.ok("click", a.aimed(middle))
+	other := c.session.OpenWindow("test.Other", image.Rect(1200, 100, 1700, 500))
+	c.session.Person("type", "private")
+	c.session.Person("key", "ctrl+a", "key", "shift+Left")
+	platformtest.Eventually(t, "the selection", func() bool { return slices.Contains(other.Keys(), "shift+Left") })
+	assert.Contains(t, a.refused("click", a.aimed(middle)), "selected in another app")
+	assert.Empty(t, pad.Body())
+}
+
 func TestStateIsJudgedByItsWindowAndTarget(t *testing.T) {
 	c, a, pad := newPadScene(t)
 	save, title, click := a.at("Button Save", nil), a.at("TextField Title", object{"value": "x"}), a.aimed(object{"x": 500, "y": 650})

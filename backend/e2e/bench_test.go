@@ -143,7 +143,9 @@ func BenchmarkTrees(b *testing.B) {
 		require.NoError(c.t, os.WriteFile(c.home+"/cells.csv", []byte(cells.String()), 0o600))
 		c.install("libreoffice-calc", "Name=Calc\nStartupWMClass=libreoffice-calc\nExec=soffice --calc --nologo --norestore --infilter=CSV:44,34,76,1 cells.csv")
 		a := c.withApp("libreoffice-calc").launch()
-		a.at("Cell A1", nil)
+		a.do("click_element", "Cell B2", nil)
+		a.ok("type_text", a.aimed(object{"text": "typed"}))
+		require.Equal(c.t, "typed", find(a.ok("keypress", a.aimed(object{"keys": []string{"enter"}})).Get("state"), "Cell B2").Get("value").Str)
 		return a
 	}
 	for name, open := range map[string]func(*computer) app{

@@ -76,7 +76,8 @@ func (c *computer) withChromium(rows int) (app, <-chan url.Values) {
 		}
 		_, _ = io.WriteString(w, `<!doctype html><meta charset="utf-8"><title>Form</title><form method="post">
 			<label>Name <input name="name" value="old"></label> <input type="password" aria-label="Secret" value="swordfish">
-			<textarea name="note" aria-label="Note"></textarea> <label><input type="checkbox" name="agree">Agree</label> <button>Send</button></form>`)
+			<textarea name="note" aria-label="Note"></textarea> <label><input type="checkbox" name="agree">Agree</label> <button>Send</button>
+			<select name="size" aria-label="Size"><option>S<option>L</select></form>`)
 		for row := range rows {
 			fmt.Fprintf(w, `<div style="font-size: 9px">Row %d <a href="#%[1]d">open %[1]d</a> <a href="#%[1]d">edit</a></div>`, row)
 		}
@@ -110,10 +111,12 @@ func TestFormOnALargePageIsSentByElementsAlone(t *testing.T) {
 	a.do("set_value", "TextField Name", object{"value": "Zoë"})
 	a.do("type_text", "TextArea Note", object{"text": note})
 	assert.True(t, find(a.do("click_element", "CheckBox Agree", nil), "CheckBox Agree").Get("value").Bool(), "the reply shows the effect")
+	a.do("click_element", "ComboBox Size", nil)
+	assert.Equal(t, "L", find(a.do("click_element", "MenuItem L", nil), "ComboBox Size").Get("value").Str)
 	a.ok("hover", a.aimed(object{"x": 500, "y": 500})) // A cut state still takes coordinates.
 	a.do("click_element", "Button Send", nil)
 	platformtest.Eventually(t, "the form", func() bool { return len(posted) > 0 })
-	require.Equal(t, url.Values{"name": {"Zoë"}, "note": {strings.ReplaceAll(note, "\n", "\r\n")}, "agree": {"on"}}, <-posted)
+	require.Equal(t, url.Values{"name": {"Zoë"}, "note": {strings.ReplaceAll(note, "\n", "\r\n")}, "agree": {"on"}, "size": {"L"}}, <-posted)
 }
 
 func TestEntryThatHidesItsTextIsSecureInGTK4(t *testing.T) {

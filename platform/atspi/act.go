@@ -51,6 +51,9 @@ func (d *Driver) Perform(ctx context.Context, id platform.ElementID, action plat
 	actions := n.actions(f)
 	index := slices.Index(actions, action)
 	if index < 0 && action == platform.ActionPress && slices.Contains(actions, selectInParent) {
+		if f.role == platform.RoleCell && f.states.any(stateEditable) { // Selecting it would leave a spreadsheet's cursor behind.
+			return n.ask("Component.GrabFocus").succeeded()
+		}
 		parent := n.sibling(answer[reference](n.property("Accessible", "Parent")))
 		return parent.ask("Selection.SelectChild", answer[int32](n.ask("Accessible.GetIndexInParent"))).succeeded()
 	}

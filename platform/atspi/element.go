@@ -36,7 +36,7 @@ var roles = func() map[uint32]platform.Role {
 
 func roleOf(number uint32, s states) platform.Role {
 	role := cmp.Or(roles[number], platform.RoleGroup)
-	if role == platform.RoleTextField && s.any(stateMultiLine) {
+	if s.any(stateMultiLine) && (role == platform.RoleTextField || role == platform.RoleGroup && s.any(stateEditable)) {
 		return platform.RoleTextArea
 	}
 	return role
@@ -92,6 +92,14 @@ func (n node) value(f facts, name string) (value any, settable bool) {
 	case f.role == platform.RoleSecureField:
 	case f.role == platform.RoleCheckBox || f.role == platform.RoleRadioButton:
 		value = f.states.any(stateChecked | statePressed)
+	case f.role == platform.RoleComboBox && !f.states.any(stateEditable):
+		list := n
+		if n.program.toolkit == chromium {
+			list = n.sibling(answer[reference](n.ask("Accessible.GetChildAtIndex", int32(0))))
+		}
+		if chosen := answer[reference](list.ask("Selection.GetSelectedChild", int32(0))); !chosen.isNull() {
+			value = tidy(answer[string](n.sibling(chosen).property("Accessible", "Name")))
+		}
 	case f.isNumber():
 		if number := answer[float64](n.property("Value", "CurrentValue")); !math.IsNaN(number) && !math.IsInf(number, 0) {
 			value = number

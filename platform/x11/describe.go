@@ -22,8 +22,7 @@ func (d *Desktop) describe(top, client xproto.Window, unmanaged bool) (window pl
 		innerCookie  = xproto.GetGeometry(d.conn, xproto.Drawable(client))
 		originCookie = xproto.TranslateCoordinates(d.conn, client, d.root, 0, 0)
 		shapeCookie  = shape.QueryExtents(d.conn, client)
-		// The server knows the true process; the property would give a sandbox's own numbering.
-		process = res.QueryClientIds(d.conn, 1, []res.ClientIdSpec{{Client: uint32(client), Mask: res.ClientIdMaskLocalClientPID}})
+		process      = d.askProcess(client)
 
 		class, owner       = d.property(client, xproto.AtomWmClass), d.property(client, xproto.AtomWmTransientFor)
 		title, kinds       = d.property(client, d.atoms.title), d.property(client, d.atoms.kind)
@@ -47,9 +46,7 @@ func (d *Desktop) describe(top, client xproto.Window, unmanaged bool) (window pl
 	if names := strings.Split(string(value(class)), "\x00"); len(names) > 1 {
 		window.Instance, window.Class = names[0], names[1]
 	}
-	if reply, err := process.Reply(); err == nil && len(reply.Ids) > 0 && len(reply.Ids[0].Value) > 0 {
-		window.PID = int(reply.Ids[0].Value[0])
-	}
+	window.PID = processOf(process)
 	if owners := words(owner); len(owners) > 0 {
 		window.Owner = platform.WindowID(d.topOf(xproto.Window(owners[0])))
 	}
@@ -77,4 +74,16 @@ func (d *Desktop) describe(top, client xproto.Window, unmanaged bool) (window pl
 		}
 	}
 	return window, true
+}
+
+// askProcess asks the server, since _NET_WM_PID would give a sandbox's own numbering.
+func (d *Desktop) askProcess(window xproto.Window) res.QueryClientIdsCookie {
+	return res.QueryClientIds(d.conn, 1, []res.ClientIdSpec{{Client: uint32(window), Mask: res.ClientIdMaskLocalClientPID}})
+}
+
+func processOf(cookie res.QueryClientIdsCookie) int {
+	if reply, err := cookie.Reply(); err == nil && len(reply.Ids) > 0 && len(reply.Ids[0].Value) > 0 {
+		return int(reply.Ids[0].Value[0])
+	}
+	return 0
 }

@@ -8,6 +8,7 @@
 package x11
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -166,6 +167,17 @@ func (d *Desktop) ClipboardSerial() (uint64, error) {
 	err := d.flushEvents()
 	return d.copies.Load(), err
 }
+
+// SelectionOwner implements [platform.Clipboard].
+func (d *Desktop) SelectionOwner() (int, error) {
+	reply, err := xproto.GetSelectionOwner(d.conn, xproto.AtomPrimary).Reply()
+	if err != nil || reply.Owner == 0 {
+		return 0, err
+	}
+	return cmp.Or(processOf(d.askProcess(reply.Owner)), unknownProcess), nil
+}
+
+const unknownProcess = -1
 
 // Claim implements [platform.Desktop] with a selection, which the server frees however we exit.
 func (d *Desktop) Claim(holder string) error {
