@@ -36,7 +36,9 @@
     caller.autoApproveSeconds > 0 ||
     caller.commands.some(({ state }) => state === "running");
   const asking = $derived(status?.card !== undefined);
-  const counting = $derived(asking || (status?.connection === "off" && Boolean(status.holder)) || status?.callers.some(hasClock));
+  const counting = $derived(
+    asking || (status?.connection === "off" && Boolean(status.holder)) || status?.callers.some(hasClock),
+  );
   $effect(() => {
     if (!counting) return;
     const ticker = setInterval(refresh, 500);

@@ -29,7 +29,9 @@
   </div>
   <!-- Start and Resume take the place of Stop, so they ignore the second half of a double click. -->
   {#if !running && !elsewhere}
-    <button class="primary" disabled={attempt.busy} onclick={(click) => click.detail < 2 && attempt.run(backend.Start)}>Start</button>
+    <button class="primary" disabled={attempt.busy} onclick={(click) => click.detail < 2 && attempt.run(backend.Start)}>
+      Start
+    </button>
   {:else if status.stopped}
     <button class="primary" onclick={(click) => click.detail < 2 && attempt.run(backend.Resume)}>Resume</button>
   {:else}
