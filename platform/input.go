@@ -6,8 +6,8 @@ import (
 )
 
 // Input sends pointer and key events, and tells them apart from the person's. Methods that send
-// must not overlap, and each click or button press needs a Windows.Hold of its own. Each returns once
-// the system has taken its events, and only PressButton leaves anything down.
+// must not overlap. A click or button press ends its Windows.Hold, and the next pointer event needs a
+// new one. Each returns once the system has taken its events, and only PressButton leaves anything down.
 type Input interface {
 	// Pointer returns where the pointer is, and whether any button or modifier key is down.
 	Pointer() (at image.Point, held bool, err error)

@@ -1,6 +1,7 @@
 package platformtest
 
 import (
+	"errors"
 	"image"
 	"slices"
 	"sync"
@@ -111,15 +112,16 @@ func captureShowsWindows(t *testing.T, s *Stage) {
 
 func pointerEventsLand(t *testing.T, s *Stage) {
 	d := s.Desktop
-	require.NoError(t, d.MovePointer(image.Pt(500, 400)))
-	require.NoError(t, d.Hold(func() error { return d.Click(platform.Left) }))
-	require.NoError(t, d.Scroll(-1, 2))
-	require.NoError(t, d.MovePointer(image.Pt(550, 400)))
-	require.NoError(t, d.Hold(func() error { return d.PressButton(platform.Left) }))
-	require.NoError(t, d.MovePointer(image.Pt(600, 450)))
+	at := func(x, y int, send func() error) {
+		require.NoError(t, d.Hold(func() error { return errors.Join(d.MovePointer(image.Pt(x, y)), send()) }))
+	}
+	at(500, 400, func() error { return d.Click(platform.Left) })
+	at(500, 400, func() error { return d.Scroll(-1, 2) })
+	at(550, 400, func() error { return d.PressButton(platform.Left) })
+	at(600, 450, func() error { return nil })
 	Eventually(t, "the drag", func() bool {
-		at, held, err := d.Pointer()
-		return err == nil && held && at == image.Pt(600, 450)
+		now, held, err := d.Pointer()
+		return err == nil && held && now == image.Pt(600, 450)
 	})
 	require.NoError(t, d.Release())
 	Becomes(t, []string{
