@@ -5,7 +5,10 @@
 // and asks consent about its [Step.Need].
 package action
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Risk says what an action needs beyond its caller's grant.
 type Risk int
@@ -142,4 +145,12 @@ type Call struct {
 
 	// Permit returns an error once the step may no longer go on. Long work asks before each effect.
 	Permit func() error
+}
+
+// Sleep waits within a step, and returns early when the step's context ends.
+func Sleep(ctx context.Context, duration time.Duration) {
+	select {
+	case <-time.After(duration):
+	case <-ctx.Done():
+	}
 }

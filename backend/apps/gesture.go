@@ -106,7 +106,7 @@ func (a *Apps) awaitStillness(call action.Call) (time.Time, error) {
 		if !held && now.Sub(*a.personActed.Load()) >= stillness {
 			return now, nil
 		}
-		sleep(call, stillnessPoll)
+		action.Sleep(call, stillnessPoll)
 	}
 }
 
@@ -117,13 +117,6 @@ func (g *gesture) yield() (err error) {
 		return err
 	}
 	return g.relocate()
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
 }
 
 // After input we wait for the program to handle it, then for its first repaint, then for quiet.

@@ -30,7 +30,7 @@ func (g *gesture) raise() error {
 			return cmp.Or(err, errKeyboardTaken)
 		}
 	}
-	for start, asked := time.Now(), false; ; sleep(g.call, raisePoll) {
+	for start, asked := time.Now(), false; ; action.Sleep(g.call, raisePoll) {
 		stack, err := g.desktop.Windows()
 		if err := cmp.Or(err, g.call.Permit()); err != nil {
 			return err

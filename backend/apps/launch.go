@@ -59,7 +59,7 @@ func (a *Apps) awaitWindow(call action.Call, app string, limit time.Duration) er
 		raised platform.WindowID
 		last   image.Rectangle
 	)
-	for ; ; sleep(ctx, launchPoll) {
+	for ; ; action.Sleep(ctx, launchPoll) {
 		s, err := a.locate(app)
 		switch {
 		case err == nil && (s.window.Focused && s.area == last || ctx.Err() != nil): // It may come in with an animation.

@@ -108,13 +108,13 @@ func (a *Apps) Drag(call action.Call, params action.Drag) (action.None, error) {
 		}
 		start := time.Now()
 		for i := 1; i <= steps; i++ {
-			sleep(call, duration*time.Duration(i)/time.Duration(steps)-time.Since(start))
+			action.Sleep(call, duration*time.Duration(i)/time.Duration(steps)-time.Since(start))
 			if err := g.sendAt(path[i:i+1], nil); err != nil {
 				return err
 			}
 		}
 		// Drag and drop needs the target to have accepted before the button comes up.
-		sleep(call, dragStep)
+		action.Sleep(call, dragStep)
 		return nil
 	})
 }

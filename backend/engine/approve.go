@@ -37,7 +37,7 @@ func (e *Engine) approve(ctx context.Context, run Run) (decision string, err err
 	e.mu.Lock()
 	rest := inputRest - time.Since(e.inputEnded)
 	e.mu.Unlock()
-	sleep(ctx, rest)
+	action.Sleep(ctx, rest)
 	return "approved", approval.Wait(ctx)
 }
 
@@ -52,13 +52,6 @@ func (e *Engine) askAfterInput(ctx context.Context, run Run, command action.Exec
 		return e.authority.Ask(run.Caller, command, time.Until(run.Deadline))
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
-	}
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
 	}
 }
 

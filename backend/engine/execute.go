@@ -34,7 +34,7 @@ func (e *Engine) execute(ctx context.Context, run Run, place *place) (report Rep
 		return report, decision
 	}
 	if run.Settle > 0 {
-		sleep(ctx, run.Settle)
+		action.Sleep(ctx, run.Settle)
 	}
 	if run.Closing != nil {
 		report.Closing = e.step(call, action.ScreenCapture.With(*run.Closing))
