@@ -6,7 +6,7 @@ vars:
   TEST_PACKAGES: >-
     xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
     fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
-    mousepad gnome-text-editor libgtk-4-bin featherpad chromium
+    mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin
   APP_TAGS: desktop,production,webkit2_41
   LINTER: github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -41,6 +41,20 @@ tasks:
       - build/packages libreoffice-calc libreoffice-gtk3
       - go test -run '^$' -bench . -benchtime 30x -p 1 ./backend/...
 
+  pictures:
+    desc: Make the icon and the README's picture again
+    cmds:
+      - build/packages librsvg2-bin imagemagick
+      - rsvg-convert --width 256 frontend/src/icon.svg --output backend/window/icon.png
+      - task: test-setup
+      - DESKBRIDGE_PICTURES="$PWD/build/bin/pictures" go test ./backend/e2e -count=1 -run TestWindowConnectsALocalAgent
+      - convert build/bin/pictures/window-card.png build/bin/pictures/window-activity.png -bordercolor '#868d99' -border 1 -background none -splice 16x0 +append -chop 16x0 -strip docs/window.png
+
+  reference:
+    desc: Write the reference page, the OpenAPI document and the Postman collection from the catalogue
+    cmds:
+      - go test ./backend/reference -update
+
   lint:
     desc: Run the Go and front-end linters, and svelte-check
     cmds:
@@ -67,6 +81,7 @@ tasks:
   test-setup:
     cmds:
       - build/packages {{.APP_PACKAGES}} {{.TEST_PACKAGES}}
+      - task: clients
       - task: build
 
   # The bindings tag makes Wails write frontend/wailsjs in place of opening a window.
@@ -83,3 +98,10 @@ tasks:
     generates: [node_modules/.package-lock.json]
     cmds:
       - npm ci --no-audit --no-fund --loglevel error
+
+  clients:
+    dir: backend/e2e/clients
+    sources: [package.json, package-lock.json]
+    generates: [node_modules/.package-lock.json]
+    cmds:
+      - npm ci --ignore-scripts --no-audit --no-fund --loglevel error

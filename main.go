@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"deskbridge/backend/host"
 	"deskbridge/backend/shell"
 	"deskbridge/backend/window"
 
@@ -17,13 +18,15 @@ var assets embed.FS
 
 func main() {
 	shell.RunKeeper()
-	storage := pflag.StringP("storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
+	var options window.Options
+	pflag.StringVarP(&options.Storage, "storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
+	pflag.BoolVar(&options.Background, host.BackgroundFlag, false, "start the bridge at once, observe-only, and stay in the tray")
 	pflag.Parse()
 	if pflag.NArg() > 0 {
 		fmt.Fprintln(os.Stderr, "deskbridge-app takes no commands; those belong to deskbridge")
 		os.Exit(2)
 	}
-	if err := window.Run(assets, *storage); err != nil {
+	if err := window.Run(assets, options); err != nil {
 		fmt.Fprintln(os.Stderr, "deskbridge-app:", err)
 		os.Exit(1)
 	}

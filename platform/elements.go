@@ -19,6 +19,9 @@ type Elements interface {
 	// Inspect reads one element of a window again. It returns ErrGone if it is no longer in view.
 	Inspect(ctx context.Context, window Window, id ElementID) (Element, error)
 
+	// ReadValue returns the first characters of an element's text, and none of a secure field's.
+	ReadValue(ctx context.Context, id ElementID, limit int) (string, error)
+
 	// Perform does one of an element's Actions.
 	Perform(ctx context.Context, id ElementID, action ElementAction) error
 

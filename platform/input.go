@@ -38,11 +38,15 @@ type Input interface {
 	SyncPerson() error
 }
 
-// PersonEvent is input that Deskbridge did not send. It never says which key was pressed.
+// PersonEvent is input that Deskbridge did not send. It never says which key was pressed, StopKeys aside.
 type PersonEvent struct {
 	Time     time.Time
 	AtCorner bool // The pointer moved into the primary display's Corner.
+	StopKeys bool // The person pressed StopShortcut.
 }
+
+// StopShortcut stops Deskbridge from any app.
+const StopShortcut = "Ctrl+Alt+Shift+Esc"
 
 // cornerSize is the side, in points, of the area that stops control.
 const cornerSize = 2
@@ -64,12 +68,13 @@ const (
 
 // Chord is one key with modifiers.
 type Chord struct {
-	Shortcut bool // The system's shortcut modifier: Command on macOS, Control elsewhere.
-	Shift    bool
-	Key      Key
+	Shortcut   bool // The system's shortcut modifier: Command on macOS, Control elsewhere.
+	Shift      bool
+	Alt, Super bool
+	Key        Key
 }
 
-// Key is one of the named keys, or a lower-case Latin letter.
+// Key is one of the named keys, or one character in lower case.
 type Key string
 
 // The named keys.
@@ -87,4 +92,14 @@ const (
 	KeyEnd       Key = "end"
 	KeyPageUp    Key = "pageup"
 	KeyPageDown  Key = "pagedown"
+	KeyInsert    Key = "insert"
+	KeyMenu      Key = "menu"
+	KeyPrint     Key = "printscreen"
+	KeySuper     Key = "super"
 )
+
+// NamedKeys lists them, and the function keys.
+var NamedKeys = []Key{
+	KeyBackspace, KeyDelete, KeyEnter, KeyEscape, KeyTab, KeyLeft, KeyRight, KeyUp, KeyDown, KeyHome, KeyEnd, KeyPageUp, KeyPageDown,
+	KeyInsert, KeyMenu, KeyPrint, KeySuper, "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
+}

@@ -8,8 +8,10 @@
 package platform
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"image"
 )
 
 // Desktop is one connection to a graphical session. It is safe for concurrent use, except where a
@@ -34,6 +36,8 @@ type Session struct {
 	Desktop
 	Elements
 	Launcher
+	Notifier
+	TextReader
 }
 
 // Lock tells whether the screen is locked.
@@ -44,13 +48,50 @@ type Lock interface {
 	WatchLock(fn func())
 }
 
-// Clipboard tells when the clipboard changes, without reading it.
+// Clipboard is the session's clipboard.
 type Clipboard interface {
 	// ClipboardSerial returns a number that differs after each copy.
 	ClipboardSerial() (uint64, error)
 
 	// SelectionOwner returns the process whose selected text a middle click would paste, or zero.
 	SelectionOwner() (pid int, err error)
+
+	// ReadClipboard returns its text as UTF-8, or none if it holds something else. It may stop once it
+	// has more than limit bytes. It returns ErrConcealed for what a password manager has marked.
+	ReadClipboard(ctx context.Context, limit int) ([]byte, error)
+
+	WriteClipboard(text string) error
+}
+
+// ErrConcealed means that the clipboard holds a secret.
+var ErrConcealed = errors.New("the clipboard holds a secret")
+
+// Notifier shows notifications.
+type Notifier interface {
+	// Notify shows plain text.
+	Notify(ctx context.Context, title, body string) error
+}
+
+// TextReader recognises text in pixels.
+type TextReader interface {
+	// ReadText returns the words in reading order.
+	ReadText(ctx context.Context, pixels Pixels) ([]Word, error)
+}
+
+// Word is a recognised word.
+type Word struct {
+	Text       string
+	Bounds     image.Rectangle // In pixels.
+	Line       int             // Counted from zero.
+	Confidence int             // 0 to 100.
+}
+
+// Requirement is something that the person may have to allow or install.
+type Requirement struct {
+	Name     string `json:"name"`
+	Purpose  string `json:"purpose"`           // What does not work without it.
+	Problem  string `json:"problem,omitempty"` // What is wrong and what to do; empty when it is met.
+	Optional bool   `json:"optional"`          // Apps can be used without it.
 }
 
 // ErrNoDesktop is wrapped by the error of a driver that has no session to open.

@@ -46,6 +46,15 @@ func (p Pixels) Row(y int) []byte {
 	return p.Data[y*p.Stride:][:p.Width*BytesPerPixel]
 }
 
+// Part returns what is inside an area, on the same memory.
+func (p Pixels) Part(area image.Rectangle) Pixels {
+	if area = area.Intersect(image.Rect(0, 0, p.Width, p.Height)); area.Empty() {
+		return Pixels{}
+	}
+	start, end := area.Min.Y*p.Stride+area.Min.X*BytesPerPixel, (area.Max.Y-1)*p.Stride+area.Max.X*BytesPerPixel
+	return Pixels{Data: p.Data[start:end], Width: area.Dx(), Height: area.Dy(), Stride: p.Stride}
+}
+
 // Subtract returns what is left of some areas outside another.
 func Subtract(parts []image.Rectangle, cover image.Rectangle) []image.Rectangle {
 	var rest []image.Rectangle

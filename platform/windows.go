@@ -16,6 +16,13 @@ type Windows interface {
 	// Activate asks for a window, hidden or not, to be raised and focused. It does not wait for that.
 	Activate(window WindowID) error
 
+	// Place, Minimize, Maximize and CloseWindow ask for that, and do not wait either. Place is given
+	// the Bounds that the window should have. A program may decline to close.
+	Place(window WindowID, bounds image.Rectangle) error
+	Minimize(window WindowID) error
+	Maximize(window WindowID) error
+	CloseWindow(window WindowID) error
+
 	// KeyboardTaken reports whether some program has all keys sent to it, whatever has the focus.
 	KeyboardTaken() (bool, error)
 
@@ -31,15 +38,16 @@ type Windows interface {
 	Drain(ctx context.Context, window WindowID) error
 }
 
-// WindowID identifies a top-level window for as long as it exists.
+// WindowID identifies a top-level window for as long as it stays shown, or stays hidden.
 type WindowID uint64
 
 // Window is a top-level window.
 type Window struct {
-	ID    WindowID
-	Owner WindowID // The window that it is a dialog or menu of, or zero.
-	Kind  WindowKind
-	Title string
+	ID     WindowID
+	Handle uint64   // The same for as long as the window exists.
+	Owner  WindowID // The window that it is a dialog or menu of, or zero.
+	Kind   WindowKind
+	Title  string
 
 	PID             int    // Zero when unknown.
 	AppID           string // What the program says it is, if it does.

@@ -1,7 +1,7 @@
 // Package action is the catalogue: everything an agent can ask for, each declared once with its
 // parameters, result, scope and risk.
 //
-// A door builds a [Step] with an action's With method. The engine checks it with [Step.Validate],
+// A door builds a [Step] with an action's With method, or from JSON with [Written.Parse]. The engine checks it with [Step.Validate],
 // and asks consent about its [Step.Need].
 package action
 
@@ -16,7 +16,7 @@ type Risk int
 // The risks, in rising order.
 const (
 	Low      Risk = iota // Nothing.
-	Medium               // A lease.
+	Medium               // A lease, or approval of the run.
 	High                 // The person's approval, lease or not.
 	Critical             // Approval of the exact command.
 )
@@ -31,10 +31,12 @@ type Scope int
 // The scopes.
 const (
 	ScopeStatus  Scope = iota // Open to every caller.
+	ScopeAny                  // Any grant that is not empty.
 	ScopeAppList              // Any app.
 	ScopeApp                  // The app that the parameters name.
 	ScopeFolders
 	ScopeShell
+	ScopeClipboard
 )
 
 // Kind says how an action touches the computer.
@@ -69,43 +71,6 @@ func (Action[P, R]) Result(outcome Outcome) R {
 	return result
 }
 
-// Step is an action with its parameters.
-type Step struct {
-	Spec
-	Params any
-}
-
-// Need is what a step asks of consent.
-type Need struct {
-	Scope Scope
-	Risk  Risk
-	App   string // For ScopeApp.
-	Hint  string // When the parameters raised the risk: what the caller may do instead.
-}
-
-// Need returns what the step asks of consent.
-func (s Step) Need() Need {
-	need := Need{Scope: s.Scope, Risk: s.Risk}
-	if params, ok := s.Params.(interface{ app() string }); ok {
-		need.App = params.app()
-	}
-	if params, ok := s.Params.(interface{ raise(*Need) }); ok {
-		params.raise(&need)
-	}
-	return need
-}
-
-// Validate checks the parameters against their limits.
-func (s Step) Validate() error {
-	if err := checkFields(s.Params); err != nil {
-		return err
-	}
-	if params, ok := s.Params.(interface{ validate() error }); ok {
-		return params.validate()
-	}
-	return nil
-}
-
 // Status is how a step ended.
 type Status string
 
@@ -132,9 +97,11 @@ type Call struct {
 	context.Context //nolint:containedctx // A Call lives for one step, as its context does.
 
 	Owner   string // The caller. What one owner creates, no other can use.
+	Name    string // The caller, as the person knows it.
 	Session string // States belong to one session of their owner.
 
-	Request string // The id that the caller gave this request.
+	Request string    // The id that the caller gave this request.
+	ReplyBy time.Time // When the caller stops listening; zero if it waits.
 
 	Apps      []string // From the grant.
 	Folders   []string
@@ -145,6 +112,10 @@ type Call struct {
 
 	// Permit returns an error once the step may no longer go on. Long work asks before each effect.
 	Permit func() error
+
+	// Afterwards has something done before the run's next step or observation, and before any later
+	// run's in its lanes. A reply that shows nothing does not wait for it.
+	Afterwards func(func(context.Context))
 }
 
 // Sleep waits within a step, and returns early when the step's context ends.

@@ -1,31 +1,93 @@
 package action
 
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
 // The catalogue.
 var (
-	SystemInfo    = Action[None, Info]{Spec{"system.info", ScopeStatus, Low, Read}}
-	RequestStatus = Action[Request, None]{Spec{"request.status", ScopeStatus, Low, Read}}
+	ScreenCapture  = define[Capture, Observation]("screen.capture", ScopeApp, Low, Read, "Take a picture of an app's front window.")
+	ScreenRegion   = define[Region, Observation]("screen.region", ScopeApp, Low, Read, "Take a picture of a part of an app, at full detail.")
+	ScreenMonitors = define[None, Monitors]("screen.monitors", ScopeAppList, Low, Read, "List the displays, and say where the pointer is.")
+	ScreenQuery    = define[Query, Observation]("screen.queryElements", ScopeApp, Low, Read, "List the elements in view in an app.")
+	ScreenOCR      = define[OCR, Reading]("screen.ocr", ScopeApp, Low, Read, "Read the text in an app's pixels, with a box for each word.")
+	ScreenWaitFor  = define[Wait, Observation]("screen.waitFor", ScopeApp, Low, Read, "Wait until a window, an element or a text is there, or gone.")
 
-	AppList       = Action[None, []App]{Spec{"app.list", ScopeAppList, Low, Read}}
-	ScreenCapture = Action[Capture, Observation]{Spec{"screen.capture", ScopeApp, Low, Read}}
+	MouseMove       = define[Move, None]("mouse.move", ScopeApp, Medium, Input, "Put the pointer on a point.")
+	MouseClick      = define[Click, None]("mouse.click", ScopeApp, Medium, Input, "Click on a point.")
+	MouseDrag       = define[Drag, None]("mouse.drag", ScopeApp, Medium, Input, "Hold the left button from one point to another.")
+	MouseScroll     = define[Scroll, None]("mouse.scroll", ScopeApp, Medium, Input, "Turn the wheel over a point, or over the middle.")
+	KeyboardType    = define[Type, None]("keyboard.type", ScopeApp, Medium, Input, "Type text into an element, or else where the focus is.")
+	KeyboardPress   = define[Hotkey, None]("keyboard.press", ScopeApp, Medium, Input, "Press a key. One that can quit or reach beyond the app is high risk.")
+	KeyboardHotkey  = define[Hotkey, None]("keyboard.hotkey", ScopeApp, Medium, Input, "Press a shortcut. One that can quit or reach beyond the app is high risk.")
+	ElementClick    = define[Press, None]("element.click", ScopeApp, Medium, Input, "Press an element, without taking the focus.")
+	ElementSetValue = define[SetValue, None]("element.setValue", ScopeApp, Medium, Input, "Replace an element's text or number.")
+	ElementPerform  = define[Perform, None]("element.perform", ScopeApp, Medium, Input, "Do one of the actions that an element lists.")
+	ElementScroll   = define[ScrollElement, None]("element.scroll", ScopeApp, Medium, Input, "Turn the wheel over an element.")
 
-	MouseMove      = Action[Move, None]{Spec{"mouse.move", ScopeApp, Medium, Input}}
-	MouseClick     = Action[Click, None]{Spec{"mouse.click", ScopeApp, Medium, Input}}
-	MouseDrag      = Action[Drag, None]{Spec{"mouse.drag", ScopeApp, Medium, Input}}
-	MouseScroll    = Action[Scroll, None]{Spec{"mouse.scroll", ScopeApp, Medium, Input}}
-	KeyboardType   = Action[Type, None]{Spec{"keyboard.type", ScopeApp, Medium, Input}}
-	KeyboardHotkey = Action[Hotkey, None]{Spec{"keyboard.hotkey", ScopeApp, Medium, Input}}
+	WindowList     = define[None, []Window]("window.list", ScopeAppList, Low, Read, "List the windows of the granted apps, from the front.")
+	WindowFocus    = define[OneWindow, Window]("window.focus", ScopeApp, Medium, Input, "Bring a window to the front.")
+	WindowMove     = define[MoveWindow, Window]("window.move", ScopeApp, Medium, Input, "Move a window's top-left corner to a point of the desktop.")
+	WindowResize   = define[ResizeWindow, Window]("window.resize", ScopeApp, Medium, Input, "Give a window a size.")
+	WindowMinimize = define[OneWindow, Window]("window.minimize", ScopeApp, Medium, Input, "Minimise a window.")
+	WindowMaximize = define[OneWindow, Window]("window.maximize", ScopeApp, Medium, Input, "Maximise a window.")
 
-	AppLaunch       = Action[Target, None]{Spec{"app.launch", ScopeApp, Medium, Input}}
-	ElementClick    = Action[Press, None]{Spec{"element.click", ScopeApp, Medium, Input}}
-	ElementPerform  = Action[Perform, None]{Spec{"element.perform", ScopeApp, Medium, Input}}
-	ElementSetValue = Action[SetValue, None]{Spec{"element.setValue", ScopeApp, Medium, Input}}
-	ElementScroll   = Action[ScrollElement, None]{Spec{"element.scroll", ScopeApp, Medium, Input}}
+	AppList   = define[None, []App]("app.list", ScopeAppList, Low, Read, "List the granted apps.")
+	AppLaunch = define[Named, None]("app.launch", ScopeApp, Medium, Input, "Start an app if need be, and bring it to the front.")
+	AppFocus  = define[Named, Window]("app.focus", ScopeApp, Medium, Input, "Bring a running app to the front.")
+	AppClose  = define[Named, Closure]("app.close", ScopeApp, High, Input, "Ask an app to close its windows. It may ask about unsaved work instead.")
 
-	FileRoots = Action[None, []Root]{Spec{"file.roots", ScopeFolders, Low, Read}}
-	FileList  = Action[Place, Listing]{Spec{"file.list", ScopeFolders, Low, Read}}
-	FileRead  = Action[Place, Chunk]{Spec{"file.read", ScopeFolders, Low, Read}}
+	ClipboardRead  = define[None, Clipping]("clipboard.read", ScopeClipboard, High, Read, "Read the text on the clipboard.")
+	ClipboardWrite = define[Copy, None]("clipboard.write", ScopeClipboard, High, Input, "Put text on the clipboard.")
+	NotifyShow     = define[Notice, None]("notify.show", ScopeAny, Low, Effect, "Show a notification, which names its caller.")
 
-	ShellExecute = Action[Execute, Output]{Spec{"shell.execute", ScopeShell, Critical, Effect}}
-	ShellCheck   = Action[Check, Output]{Spec{"shell.check", ScopeShell, Low, Read}}
-	ShellKill    = Action[Kill, Handle]{Spec{"shell.kill", ScopeShell, Low, Effect}}
+	FileRoots = define[None, []Root]("file.roots", ScopeFolders, Low, Read, "List the granted folders.")
+	FileList  = define[Place, Listing]("file.list", ScopeFolders, Low, Read, "List a directory in a granted folder.")
+	FileRead  = define[Place, Chunk]("file.read", ScopeFolders, Low, Read, "Read a piece of a text file in a granted folder.")
+
+	SystemInfo      = define[None, Info]("system.info", ScopeStatus, Low, Read, "Say what this caller may do now.")
+	SystemProcesses = define[None, []Process]("system.processes", ScopeAny, High, Read, "List the running processes, without their arguments.")
+	ShellExecute    = define[Execute, Output]("shell.execute", ScopeShell, Critical, Effect, "Run a shell command.")
+	ShellCheck      = define[Check, Output]("shell.check", ScopeShell, Low, Read, "Read a command's output.")
+	ShellKill       = define[Kill, Handle]("shell.kill", ScopeShell, Low, Effect, "End a command.")
+	RequestStatus   = define[Request, None]("request.status", ScopeStatus, Low, Read, "Say what came of an earlier request that had an effect.")
 )
+
+// Definition is an action of the catalogue, for those that go through all of them.
+type Definition struct {
+	Spec
+	Summary        string
+	Params, Result reflect.Type
+}
+
+var catalogue []Definition
+
+func define[P, R any](name string, scope Scope, risk Risk, kind Kind, summary string) Action[P, R] {
+	spec := Spec{name, scope, risk, kind}
+	catalogue = append(catalogue, Definition{spec, summary, reflect.TypeFor[P](), reflect.TypeFor[R]()})
+	return Action[P, R]{spec}
+}
+
+// Catalogue lists every action, by family.
+func Catalogue() []Definition { return slices.Clone(catalogue) }
+
+// Lookup finds an action by its name, in any case.
+func Lookup(name string) (Definition, bool) {
+	index := slices.IndexFunc(catalogue, func(d Definition) bool { return strings.EqualFold(d.Name, name) })
+	if index < 0 {
+		return Definition{}, false
+	}
+	return catalogue[index], true
+}
+
+// Parse returns a valid step of the action, or an *Error that names the fault.
+func (d Definition) Parse(params Object) (Step, error) {
+	value := reflect.New(d.Params)
+	if err := DecodeExplained(params, value.Interface()); err != nil {
+		return Step{}, err
+	}
+	step := Step{Spec: d.Spec, Params: value.Elem().Interface()}
+	return step, step.Validate()
+}

@@ -24,6 +24,10 @@ const (
 	Stale         Code = "stale_state"
 	Interrupted   Code = "interrupted"
 	TimedOut      Code = "timed_out"
+	Cancelled     Code = "cancelled"
+	Ambiguous     Code = "ambiguous"
+	QueueFull     Code = "queue_full"
+	ServerStopped Code = "server_stopped"
 	NotFound      Code = "not_found"
 	Unreadable    Code = "unreadable"
 	Busy          Code = "busy"
@@ -48,7 +52,7 @@ func (e *Error) Error() string { return e.Message }
 // Retryable reports whether observing again and repeating the action may succeed, with nothing
 // changed by the person.
 func (e *Error) Retryable() bool {
-	return !e.Partial && (e.Code == Stale || e.Code == Busy || e.Code == Interrupted || e.Code == TimedOut)
+	return !e.Partial && (e.Code == Stale || e.Code == Busy || e.Code == QueueFull || e.Code == Interrupted || e.Code == TimedOut)
 }
 
 // AsError gives any error a code.
@@ -58,6 +62,9 @@ func AsError(err error) *Error {
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return &Error{Code: TimedOut, Message: "The action ran out of time."}
+	}
+	if errors.Is(err, context.Canceled) {
+		return &Error{Code: Cancelled, Message: "The caller cancelled the run."}
 	}
 	return &Error{Code: Internal, Message: fmt.Sprintf("Deskbridge could not do this: %v.", err)}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -18,9 +19,13 @@ import (
 //	json:"name,omitempty"  optional
 //	min:"1" max:"10"       range of a number, length of a string in characters, or size of a list
 //	enum:"left,right"      the strings allowed
+//	doc:"In pixels"        what the schema says of it
 //
 // A string has 1 to defaultMaxLength characters unless its tags say otherwise.
 const defaultMaxLength = 256
+
+// Object is the members of a JSON object, not yet decoded.
+type Object = map[string]json.RawMessage
 
 // UnknownFieldsError lists, sorted, the keys that an action does not take.
 type UnknownFieldsError struct{ Names []string }
@@ -32,7 +37,7 @@ func (e *UnknownFieldsError) Error() string {
 // Decode fills the struct that params points to from the members of a JSON object. Unlike
 // json.Unmarshal it takes keys in their exact case only, and refuses null, unknown and missing
 // keys, and values outside their limits. Fields for absent keys keep their values.
-func Decode(object map[string]json.RawMessage, params any) error {
+func Decode(object Object, params any) error {
 	unknown := maps.Clone(object)
 	for _, f := range fieldsOf(reflect.ValueOf(params).Elem()) {
 		delete(unknown, f.name)
@@ -43,8 +48,21 @@ func Decode(object map[string]json.RawMessage, params any) error {
 	return DecodeKnown(object, params)
 }
 
+// DecodeExplained is Decode for what models and scripts write: null stands for a key that is left
+// out, and an unknown key is answered with the known ones.
+func DecodeExplained(object Object, params any) error {
+	object = maps.Clone(object)
+	maps.DeleteFunc(object, func(_ string, raw json.RawMessage) bool { return string(raw) == "null" })
+	err := Decode(object, params)
+	if unknown, ok := errors.AsType[*UnknownFieldsError](err); ok {
+		known := cmp.Or(strings.Join(Describe(reflect.TypeOf(params).Elem()), ", "), "none")
+		return Errorf(Invalid, "Unknown parameters: %.200s. It takes: %s.", strings.Join(unknown.Names, ", "), known)
+	}
+	return err
+}
+
 // DecodeKnown is Decode for an object whose unknown keys are to be ignored.
-func DecodeKnown(object map[string]json.RawMessage, params any) error {
+func DecodeKnown(object Object, params any) error {
 	for _, f := range fieldsOf(reflect.ValueOf(params).Elem()) {
 		raw, present := object[f.name]
 		if !present {
@@ -53,7 +71,11 @@ func DecodeKnown(object map[string]json.RawMessage, params any) error {
 			}
 			return Errorf(Invalid, "Parameter %s is required.", f.name)
 		}
-		if string(raw) == "null" || json.Unmarshal(raw, f.value.Addr().Interface()) != nil {
+		err := json.Unmarshal(raw, f.value.Addr().Interface())
+		if inner, ok := errors.AsType[*Error](err); ok {
+			return inner
+		}
+		if err != nil || string(raw) == "null" {
 			return Errorf(Invalid, "Parameter %s must be %s.", f.name, typeName(f.value.Type()))
 		}
 		if f.value.Kind() == reflect.String && strings.Count(f.value.String(), "\ufffd") > replacementsIn(raw) {
@@ -145,7 +167,7 @@ func typeName(t reflect.Type) string {
 		return "a number"
 	case reflect.Slice:
 		return "a list, each item " + typeName(t.Elem())
-	case reflect.Map:
+	case reflect.Map, reflect.Struct:
 		return "an object"
 	default:
 		return "an integer"

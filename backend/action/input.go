@@ -1,120 +1,110 @@
 package action
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
 	"deskbridge/platform"
 )
 
-// Aim ties input to the state that its caller last saw.
+// Aim ties an action to the state that its caller last saw. With no frame, coordinates are logical
+// points from the target's top-left corner.
 type Aim struct {
 	Target
-	Frame string `json:"frame"`
+	Frame string `json:"frame,omitempty" doc:"The picture whose pixels x and y count. Default: logical points of the app"`
+
+	ImageWidth  int `json:"imageWidth,omitempty" min:"1" max:"32000" doc:"With imageHeight: the size at which the caller saw the picture, if that was another"`
+	ImageHeight int `json:"imageHeight,omitempty" min:"1" max:"32000"`
+
+	// Permille makes coordinates run from 0, the first column or row of the frame, to Extent, its last.
+	Permille bool `json:"-"`
 }
 
-// Extent is the coordinate of a window's last column or row; its first is 0.
+// Extent is the largest coordinate of an Aim with Permille.
 const Extent = 1000
+
+func (a Aim) frame() string       { return a.Frame }
+func (a *Aim) setFrame(id string) { a.Frame = id }
 
 // Move puts the pointer on a point.
 type Move struct {
 	Aim
-	X int `json:"x" min:"0" max:"1000"`
-	Y int `json:"y" min:"0" max:"1000"`
+	X float64 `json:"x" min:"0"`
+	Y float64 `json:"y" min:"0"`
 }
+
+func (Move) spatial() bool { return true }
 
 // Click clicks on a point.
 type Click struct {
 	Move
-	Button      platform.Button `json:"button" enum:"left,middle,right"`
+	Button      platform.Button `json:"button,omitempty" enum:"left,middle,right"`
 	DoubleClick bool            `json:"doubleClick,omitempty"`
+	TripleClick bool            `json:"tripleClick,omitempty"`
 }
 
 // Drag holds the left button from one point to another.
 type Drag struct {
 	Move
-	EndX       int `json:"endX" min:"0" max:"1000"`
-	EndY       int `json:"endY" min:"0" max:"1000"`
-	DurationMs int `json:"durationMs" min:"100" max:"2000"`
+	EndX       float64 `json:"endX" min:"0"`
+	EndY       float64 `json:"endY" min:"0"`
+	DurationMs int     `json:"durationMs,omitempty" min:"100" max:"2000"`
 }
 
 // Scroll turns the wheel over a point.
 type Scroll struct {
-	Move
+	Aim
+	X *float64 `json:"x,omitempty" min:"0"`
+	Y *float64 `json:"y,omitempty" min:"0"`
 	Wheel
 }
 
-// Wheel is a turn of the wheel. Positive steps go right and down.
+func (s Scroll) spatial() bool { return s.X != nil }
+
+func (s Scroll) validate() error {
+	if (s.X == nil) != (s.Y == nil) {
+		return Errorf(Invalid, "Give both x and y, or neither.")
+	}
+	return s.Wheel.validate()
+}
+
+// WheelStep is the distance, in pixels, that stands for one step of the wheel.
+const WheelStep = 50
+
+// Wheel is a turn of the wheel.
 type Wheel struct {
-	StepsX int `json:"stepsX,omitempty" min:"-30" max:"30"`
-	StepsY int `json:"stepsY,omitempty" min:"-30" max:"30"`
+	DeltaX int `json:"deltaX,omitempty" min:"-5000" max:"5000" doc:"Pixels to the right; 50 make one step of the wheel"`
+	DeltaY int `json:"deltaY,omitempty" min:"-5000" max:"5000" doc:"Pixels down"`
+}
+
+// WheelToward returns some steps up, down, left or right.
+func WheelToward(direction string, steps int) Wheel {
+	delta := steps * WheelStep
+	return map[string]Wheel{"up": {DeltaY: -delta}, "down": {DeltaY: delta}, "left": {DeltaX: -delta}, "right": {DeltaX: delta}}[direction]
+}
+
+func (w Wheel) validate() error {
+	if w == (Wheel{}) {
+		return Errorf(Invalid, "Give deltaX or deltaY.")
+	}
+	return nil
 }
 
 // Type types text into an element, or else into whatever has the focus.
 type Type struct {
 	Aim
 	Pick
-	Text string `json:"text" max:"2000"`
+	Text string `json:"text" max:"10000"`
 }
 
-func (t Type) validate() error { return checkText(t.Text, t.Named()) }
+func (t Type) validate() error { return checkText(t.Text) }
 
-func checkText(text string, forElement bool) error {
-	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && (!forElement || !strings.ContainsRune("\r\n\t", r)) }) {
-		return Errorf(Invalid, "Text cannot hold control characters, and line breaks and tabs only when it goes to an element. Send Enter or Tab as a key press.")
+// Picked returns the parts that name the element.
+func (t *Type) Picked() (*Aim, *Pick) { return &t.Aim, &t.Pick }
+
+func checkText(text string) error {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\r\n\t", r) }) {
+		return Errorf(Invalid, "Text cannot hold control characters other than line breaks and tabs.")
 	}
 	return nil
-}
-
-// Hotkey presses a key with modifiers, which come first.
-type Hotkey struct {
-	Aim
-	Keys []string `json:"keys" min:"1" max:"3"`
-}
-
-var (
-	movingKeys = []platform.Key{
-		platform.KeyLeft, platform.KeyRight, platform.KeyUp, platform.KeyDown, platform.KeyHome, platform.KeyEnd,
-		platform.KeyPageUp, platform.KeyPageDown, platform.KeyTab,
-	}
-	editingKeys  = []platform.Key{platform.KeyBackspace, platform.KeyDelete, platform.KeyEnter, platform.KeyEscape}
-	shortcutKeys = []platform.Key{"a", "c", "x", "v", "z", "f"}
-	keyAliases   = map[string]string{"esc": "escape", "return": "enter", "command": "ctrl"}
-)
-
-// Chord returns the keys as a chord, and whether that is known to stay inside the app.
-func (h Hotkey) Chord() (chord platform.Chord, inApp bool) {
-	for i, name := range h.Keys {
-		name = strings.ToLower(strings.TrimSpace(name))
-		if alias, ok := keyAliases[name]; ok {
-			name = alias
-		}
-		switch {
-		case i == len(h.Keys)-1:
-			chord.Key = platform.Key(name)
-		case name == "ctrl" && !chord.Shortcut:
-			chord.Shortcut = true
-		case name == "shift" && !chord.Shift:
-			chord.Shift = true
-		default:
-			return platform.Chord{}, false
-		}
-	}
-	switch {
-	case chord.Shortcut && chord.Shift:
-		return chord, chord.Key == "z"
-	case chord.Shortcut:
-		return chord, slices.Contains(shortcutKeys, chord.Key)
-	default:
-		return chord, slices.Contains(movingKeys, chord.Key) || !chord.Shift && slices.Contains(editingKeys, chord.Key)
-	}
-}
-
-func (h Hotkey) raise(need *Need) {
-	if _, inApp := h.Chord(); !inApp {
-		need.Risk = High
-		need.Hint = "These keys could reach beyond the app. Use an arrow, home, end, pageup, pagedown or tab, alone or with shift; " +
-			"backspace, delete, enter or escape; ctrl with a, c, x, v, z or f; or ctrl, shift, z."
-	}
 }

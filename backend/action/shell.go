@@ -12,8 +12,8 @@ import (
 // Execute starts a shell command.
 type Execute struct {
 	Command           string  `json:"command" max:"8192"`
-	Dir               string  `json:"cwd,omitempty" max:"4096"` // Default: the home folder.
-	WaitSeconds       int     `json:"waitSeconds" min:"1" max:"60"`
+	Dir               string  `json:"cwd,omitempty" max:"4096" doc:"Absolute. Default: the home folder"`
+	WaitSeconds       int     `json:"waitSeconds,omitempty" min:"1" max:"60" doc:"Then go on under a handle. Without it, the command is killed at the time limit"`
 	SeparateStderr    bool    `json:"separateStderr,omitempty"`
 	MaxRuntimeSeconds float64 `json:"maxRuntimeSeconds,omitempty" min:"0.001" max:"31536000"`
 }

@@ -15,6 +15,8 @@ import (
 	"deskbridge/backend/action"
 	"deskbridge/backend/imaging"
 	"deskbridge/platform"
+
+	"golang.org/x/time/rate"
 )
 
 // Options configure the capability.
@@ -22,6 +24,7 @@ type Options struct {
 	Picture     imaging.Options
 	Environment []string // Of launched applications.
 	AtCorner    func()   // Called when the person's pointer reaches the corner.
+	StopKeys    func()   // Called when the person presses the Stop shortcut.
 	Locked      func()   // Called when the screen locks.
 }
 
@@ -31,20 +34,25 @@ type Apps struct {
 	options Options
 	states  states
 
-	camera  sync.Mutex // Guards the driver's pixels and the encoder.
-	encoder imaging.Encoder
+	camera   sync.Mutex // Guards the driver's pixels.
+	encoding sync.Mutex
+	encoder  imaging.Encoder
 
 	personActed atomic.Pointer[time.Time]
 	copied      copied
+	notices     *rate.Limiter
 }
 
 // New starts to watch the person's input and the screen lock.
 func New(desktop platform.Session, options Options) (*Apps, error) {
-	a := &Apps{desktop: desktop, options: options}
+	a := &Apps{desktop: desktop, options: options, notices: rate.NewLimiter(rate.Every(noticeInterval), noticeBurst)}
 	a.personActed.Store(&time.Time{})
 	err := desktop.WatchPerson(func(event platform.PersonEvent) {
 		if event.AtCorner {
 			options.AtCorner()
+		}
+		if event.StopKeys {
+			options.StopKeys()
 		}
 		a.personActed.Store(&event.Time)
 	})
@@ -67,7 +75,7 @@ var primaryScreen = action.App{ID: action.PrimaryScreen, Name: "Primary Screen",
 // List describes the caller's granted apps, sorted by id.
 func (a *Apps) List(call action.Call, _ action.None) ([]action.App, error) {
 	running, err := Running(a.desktop)
-	var list []action.App
+	list := []action.App{}
 	for _, id := range slices.Sorted(slices.Values(call.Apps)) {
 		app := action.App{ID: id, Name: id}
 		if index := slices.IndexFunc(running, func(r platform.App) bool { return r.ID == id }); index >= 0 {
@@ -95,4 +103,17 @@ func (a *Apps) Describe() (*action.Desktop, error) {
 		return nil, err
 	}
 	return &action.Desktop{Displays: displays, Pointer: pointer}, nil
+}
+
+// Monitors is Describe in the catalogue's terms.
+func (a *Apps) Monitors(action.Call, action.None) (action.Monitors, error) {
+	desktop, err := a.Describe()
+	if err != nil {
+		return action.Monitors{}, err
+	}
+	list := action.Monitors{Count: len(desktop.Displays), PointerX: desktop.Pointer.X, PointerY: desktop.Pointer.Y}
+	for i, d := range desktop.Displays {
+		list.Monitors = append(list.Monitors, action.Monitor{ID: d.ID, Name: d.ID, IsPrimary: i == 0, Box: action.BoxOf(d.Bounds), ScaleFactor: d.Scale})
+	}
+	return list, nil
 }

@@ -51,16 +51,20 @@ func usefulness(tree []platform.Element, index int) int {
 	}
 }
 
-// choose lists the elements worth showing, or those that match a query. Each comes after its listed
+// choose lists the elements worth showing, of those that pass a filter. Each comes after its listed
 // ancestors, so the list can be cut anywhere.
-func choose(tree []platform.Element, query string) []action.Element {
-	ranks, depths := make([]int, len(tree)), make([]int, len(tree))
+func choose(tree []platform.Element, filter action.Filter) []action.Element {
+	// A level counts only the ancestors that are worth showing.
+	ranks, depths, levels := make([]int, len(tree)), make([]int, len(tree)), make([]int, len(tree))
 	var order []int
 	for i, e := range tree {
 		if ranks[i] = usefulness(tree, i); e.Parent >= 0 {
-			depths[i] = depths[e.Parent] + 1
+			depths[i], levels[i] = depths[e.Parent]+1, levels[e.Parent]
+			if ranks[e.Parent] != useless {
+				levels[i]++
+			}
 		}
-		if ranks[i] != useless && (i == 0 || matches(e, query)) {
+		if ranks[i] != useless && (i == 0 || passes(e, filter) && (filter.MaxDepth == 0 || levels[i] <= filter.MaxDepth)) {
 			order = append(order, i)
 		}
 	}
@@ -88,10 +92,19 @@ func choose(tree []platform.Element, query string) []action.Element {
 	return listed
 }
 
-func matches(e platform.Element, query string) bool {
-	text := e.Name + "\n" + string(e.Role)
-	if e.Value != nil {
-		text += fmt.Sprint("\n", e.Value)
+func passes(e platform.Element, filter action.Filter) bool {
+	return holds(e.Name, filter.NameFilter) && hasRole(e, filter.RoleFilter) &&
+		(filter.Query == "" || holds(textOf(e)+"\n"+string(e.Role), strings.TrimPrefix(filter.Query, "AX")))
+}
+
+func textOf(e platform.Element) string {
+	if e.Value == nil {
+		return e.Name
 	}
-	return strings.Contains(strings.ToLower(text), strings.ToLower(strings.TrimPrefix(query, "AX")))
+	return fmt.Sprint(e.Name, "\n", e.Value)
+}
+
+// holds reports whether part is in text, in any case.
+func holds(text, part string) bool {
+	return part == "" || strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }

@@ -34,11 +34,11 @@ func (g *gesture) inspect(seen action.Element) (platform.Element, error) {
 
 // onElement runs a gesture on an element that is unchanged, like those that hold it, and enabled.
 func (a *Apps) onElement(call action.Call, aim action.Aim, named action.Pick, steps func(*gesture, platform.Element) error) (action.None, error) {
-	seen, err := a.states.pick(call, aim, named)
+	from, seen, err := a.pick(call, aim, named)
 	if err != nil {
 		return action.None{}, err
 	}
-	return a.perform(call, aim, func(g *gesture) error {
+	return a.performOn(call, from, func(g *gesture) error {
 		// A person who works in another app is not disturbed, unless a menu opens and takes their keys.
 		inMenuBar := seen.Parent >= 0 && g.state.elements[seen.Parent].Role == platform.RoleMenuBar
 		if g.now.window.Focused || inMenuBar || seen.Role == platform.RoleMenu || seen.Role == platform.RoleComboBox {
@@ -134,7 +134,7 @@ func (a *Apps) insert(call action.Call, params action.Type) (action.None, error)
 
 // typeInto fills a field that takes text only from the keyboard, after pressing the chords in it.
 func (g *gesture) typeInto(e platform.Element, text string, first ...platform.Chord) error {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = lineBreaks.Replace(text)
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && (r != '\n' || e.Role != platform.RoleTextArea) }) {
 		return action.Errorf(action.Invalid, "This field is filled through the keyboard, so it takes no tabs, and line breaks only if it has several lines.")
 	}
@@ -152,7 +152,7 @@ func (g *gesture) typeInto(e platform.Element, text string, first ...platform.Ch
 			return err
 		}
 	}
-	return g.typeText(text, func() error {
+	return g.typeText(text, func(bool) error {
 		// A page can move the focus as it is typed in, even to a secure field.
 		if now, err := g.inspect(action.Element{Element: e}); err != nil || now.Focused {
 			return err

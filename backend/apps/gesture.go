@@ -23,49 +23,42 @@ type gesture struct {
 	progress string // How far it came, for an error after that.
 }
 
-// perform runs a gesture, and returns when its effect can be observed.
+// perform runs a gesture. Nothing of the app is observed until its effect can be seen.
 func (a *Apps) perform(call action.Call, aim action.Aim, steps func(*gesture) error) (action.None, error) {
-	g := &gesture{Apps: a, call: call, progress: "It may have been done in part; observe before you go on."}
-	var err error
-	if g.state, err = a.states.find(call, aim); err != nil {
+	seen, err := a.stateOf(call, aim)
+	if err != nil {
 		return action.None{}, err
 	}
-	if err := g.relocate(); err != nil {
+	return a.performOn(call, seen, steps)
+}
+
+func (a *Apps) performOn(call action.Call, seen *state, steps func(*gesture) error) (_ action.None, err error) {
+	g := &gesture{Apps: a, call: call, state: seen, progress: "It may have been done in part; observe before you go on."}
+	if g.now, err = a.relocate(seen); err != nil {
 		return action.None{}, err
 	}
 	painted, stopWatching, err := a.desktop.WatchPaint()
 	if err != nil {
 		return action.None{}, err
 	}
-	defer stopWatching()
 	treeSettled := func(context.Context) {}
 	if len(g.state.elements) > 0 {
 		treeSettled = a.desktop.WatchTree(g.state.elements[0].ID)
 	}
-	switch err := g.run(steps); {
-	case err == nil:
-		g.settle(painted, treeSettled)
-		return action.None{}, nil
-	case g.sent:
-		return action.None{}, action.Partly(err, g.progress)
-	default:
+	if err := g.run(steps); err != nil {
+		if stopWatching(); g.sent {
+			err = action.Partly(err, g.progress)
+		}
 		return action.None{}, err
 	}
-}
-
-// relocate checks that the app's window is the one in the state, and where it was.
-func (g *gesture) relocate() (err error) {
-	switch g.now, err = g.locate(g.state.app.ID); {
-	case err != nil:
-		return err
-	case g.now.wholeScreen() && g.now.area != g.state.area:
-		return g.states.discard(g.state, "the screen has changed size")
-	case g.now.window.ID != g.state.window.ID || g.now.window.PID != g.state.window.PID:
-		return g.states.discard(g.state, "another window or a dialog of the app is in front")
-	case g.now.window.Bounds != g.state.window.Bounds:
-		return g.states.discard(g.state, "the window has moved or changed size")
+	if !g.sentKeys { // Otherwise run has just drained it.
+		a.drainer(g.receiver)(call)
 	}
-	return nil
+	call.Afterwards(func(ctx context.Context) {
+		defer stopWatching()
+		settle(ctx, painted, treeSettled)
+	})
+	return action.None{}, nil
 }
 
 // lastDrain is how long a program gets to read lent keys before they are taken back.
@@ -116,24 +109,31 @@ func (g *gesture) yield() (err error) {
 	if g.began, err = g.awaitStillness(g.call); err != nil || g.began.Sub(asked) < stillnessPoll {
 		return err
 	}
-	return g.relocate()
+	g.now, err = g.relocate(g.state)
+	return err
 }
 
 // After input we wait for the program to handle it, then for its first repaint, then for quiet.
 const (
-	settleLimit     = 500 * time.Millisecond // For all of it.
+	settleLimit     = 500 * time.Millisecond // For each of those parts.
 	firstPaintLimit = 40 * time.Millisecond  // There may be none.
 	framePeriod     = 18 * time.Millisecond  // A repaint that came too early to be sure of is followed within this.
 	quiet           = 10 * time.Millisecond
 )
 
-func (g *gesture) settle(painted <-chan struct{}, treeSettled func(context.Context)) {
-	ctx, cancel := context.WithTimeout(g.call, settleLimit)
+// drainer returns a function that gives a window's program a moment to handle what it was sent.
+func (a *Apps) drainer(window platform.WindowID) func(context.Context) {
+	return func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, settleLimit)
+		defer cancel()
+		_ = a.desktop.Drain(ctx, window) // A busy program is shown as it is.
+	}
+}
+
+func settle(ctx context.Context, painted <-chan struct{}, treeSettled func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, settleLimit)
 	defer cancel()
 	defer treeSettled(ctx)
-	if !g.sentKeys { // Otherwise run has just drained it.
-		_ = g.desktop.Drain(ctx, g.receiver) // A busy program is shown as it is.
-	}
 	wait := firstPaintLimit
 	select {
 	case <-painted:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"deskbridge/backend/action"
@@ -24,7 +25,12 @@ func (a *Apps) Type(call action.Call, params action.Type) (action.None, error) {
 		if err := g.takeKeyboard(false); err != nil {
 			return err
 		}
-		return g.typeText(params.Text, func() error { return nil })
+		return g.typeText(params.Text, func(afterKey bool) error {
+			if afterKey { // A tab or a line break can move the focus.
+				return g.checkFocus()
+			}
+			return nil
+		})
 	})
 }
 
@@ -34,8 +40,16 @@ func (g *gesture) takeKeyboard(leaves bool) error {
 	if err := g.yield(); err != nil {
 		return err
 	}
-	if err := g.raise(); err != nil || g.now.wholeScreen() || leaves {
+	if err := g.raise(); err != nil || leaves {
 		return err
+	}
+	return g.checkFocus()
+}
+
+// checkFocus refuses keys for a secure field, where an app's elements can tell.
+func (g *gesture) checkFocus() error {
+	if g.now.wholeScreen() {
+		return nil
 	}
 	g.receiver = g.now.window.ID
 	if err := g.drain(); err != nil { // It has then seen that it has the focus.
@@ -52,19 +66,26 @@ func (g *gesture) takeKeyboard(leaves bool) error {
 	return err
 }
 
+var (
+	lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// Enter without Shift would send a chat message.
+	typedKeys = map[rune]platform.Chord{'\n': {Shift: true, Key: platform.KeyEnter}, '\t': {Key: platform.KeyTab}}
+)
+
 // typeText types no faster than the program takes it, and asks check before each further burst.
-func (g *gesture) typeText(whole string, check func() error) error {
-	text := []rune(whole)
+func (g *gesture) typeText(whole string, check func(afterKey bool) error) error {
+	text := []rune(lineBreaks.Replace(whole))
+	isKey := func(r rune) bool { return typedKeys[r].Key != "" }
 	for typed := 0; typed < len(text); {
 		if typed > 0 {
-			if err := check(); err != nil {
+			if err := check(isKey(text[typed-1])); err != nil {
 				return err
 			}
 		}
 		err := g.sendKeys(func() (err error) {
 			count, line := 1, text[typed:]
-			if end := slices.Index(line, '\n'); end == 0 { // Enter alone would send a chat message.
-				err = g.desktop.Press(platform.Chord{Shift: true, Key: platform.KeyEnter})
+			if end := slices.IndexFunc(line, isKey); end == 0 {
+				err = g.desktop.Press(typedKeys[line[0]])
 			} else if count, err = g.desktop.Type(line[:cmp.Or(max(end, 0), len(line))]); err != nil {
 				return err
 			}
@@ -101,15 +122,9 @@ func (g *gesture) drain() error {
 	return err
 }
 
-// copied names the caller whose copy the clipboard holds, for as long as it has that serial.
-type copied struct {
-	owner  string
-	serial uint64
-}
-
 // Hotkey presses a chord. Without the clipboard grant, it pastes only what the caller itself copied.
 func (a *Apps) Hotkey(call action.Call, params action.Hotkey) (action.None, error) {
-	chord, _ := params.Chord()
+	chord, _ := params.Keys.Chord()
 	var (
 		before uint64
 		began  time.Time
@@ -123,9 +138,9 @@ func (a *Apps) Hotkey(call action.Call, params action.Hotkey) (action.None, erro
 			if before, err = a.desktop.ClipboardSerial(); err != nil {
 				return err
 			}
-			if chord.Shortcut && chord.Key == "v" && !call.Clipboard && a.copied != (copied{call.Owner, before}) {
+			if err := a.checkPaste(call, chord, before); err != nil {
 				g.sent = false
-				return action.Errorf(action.NotGranted, "The clipboard holds something that you did not copy, so it cannot be pasted. Type the text instead.")
+				return err
 			}
 			return a.desktop.Press(chord)
 		})

@@ -1,8 +1,10 @@
 package apps
 
 import (
+	"cmp"
 	"context"
 	"image"
+	"slices"
 	"time"
 
 	"deskbridge/backend/action"
@@ -16,28 +18,17 @@ const (
 )
 
 // Launch brings an app's window to the front, and starts the app first if it has none.
-func (a *Apps) Launch(call action.Call, params action.Target) (action.None, error) {
+func (a *Apps) Launch(call action.Call, params action.Named) (action.None, error) {
 	if params.App == action.PrimaryScreen {
 		return action.None{}, action.Errorf(action.Invalid, "The app %s cannot be launched; it is always there.", action.PrimaryScreen)
 	}
-	if _, err := a.awaitStillness(call); err != nil { // The new window would take the keys that they are typing.
-		return action.None{}, err
-	}
-	if a.desktop.Locked() {
-		return action.None{}, errLocked
-	}
-	var front platform.Window
-	err := eachWindow(a.desktop, func(app platform.App, window platform.Window) {
-		if app.ID == params.App {
-			front = window
-		}
-	})
+	windows, err := a.takeWindows(call, params.App)
 	if err != nil {
 		return action.None{}, err
 	}
 	limit := launchLimit
-	if front.ID != 0 {
-		limit, err = raiseLimit, a.desktop.Activate(front.ID)
+	if len(windows) > 0 {
+		limit, err = raiseLimit, a.desktop.Activate(windows[0].ID)
 	} else {
 		err = a.desktop.Launch(params.App, a.options.Environment)
 	}
@@ -72,5 +63,30 @@ func (a *Apps) awaitWindow(call action.Call, app string, limit time.Duration) er
 			_ = a.desktop.Activate(raised) // It may close first, as a splash screen does.
 		}
 		last = s.area
+	}
+}
+
+// closeLimit is how long an app gets to close its windows.
+const closeLimit = 2 * time.Second
+
+// Close asks for each window of an app to be closed, as its close button would.
+func (a *Apps) Close(call action.Call, params action.Named) (action.Closure, error) {
+	asked, err := a.takeWindows(call, params.App)
+	if err != nil || len(asked) == 0 {
+		return action.Closure{}, cmp.Or(err, notRunning(params.App))
+	}
+	for _, window := range asked {
+		if err := a.desktop.CloseWindow(window.ID); err != nil {
+			return action.Closure{}, action.Partly(err, "Some of its windows may have closed.")
+		}
+	}
+	isNew := func(w appWindow) bool {
+		return !slices.ContainsFunc(asked, func(old appWindow) bool { return old.Handle == w.Handle })
+	}
+	for start := time.Now(); ; action.Sleep(call, launchPoll) {
+		left, err := a.windowsOf(params.App)
+		if err == nil && len(left) == 0 || slices.ContainsFunc(left, isNew) || time.Since(start) > closeLimit || call.Err() != nil {
+			return action.Closure{Closed: err == nil && len(left) == 0}, nil
+		}
 	}
 }

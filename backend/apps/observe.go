@@ -1,16 +1,14 @@
 package apps
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image"
-	"math"
-	"sync"
-	"time"
+	"slices"
+	"unicode/utf8"
 
 	"deskbridge/backend/action"
-	"deskbridge/backend/imaging"
 	"deskbridge/platform"
 )
 
@@ -20,54 +18,104 @@ func (a *Apps) Observe(call action.Call, params action.Capture) (action.Observat
 	if err != nil {
 		return action.Observation{}, err
 	}
-	seen := action.Observation{App: s.app, Window: s.area}
-	if s.wholeScreen() {
-		if params.Query != "" || params.Frame != "" {
-			return seen, errNoElements
-		}
-		if !params.NoPicture {
-			seen.Picture, seen.PictureErr = a.photographScreen(s)
-		}
-		seen.Frame = a.states.add(call, s, nil).id
-		return seen, nil
-	}
+	return a.observe(call, s, s.area, params)
+}
 
-	var root platform.ElementID
-	if params.Frame != "" || params.Named() {
-		under, err := a.states.pick(call, action.Aim{Target: params.Target, Frame: params.Frame}, params.Pick)
-		if err != nil {
-			return seen, err
-		}
-		root = under.ID
+// Query is Observe with no picture.
+func (a *Apps) Query(call action.Call, params action.Query) (action.Observation, error) {
+	if params.App == action.PrimaryScreen {
+		return action.Observation{}, errNoElements
 	}
-	var (
-		canvas  platform.Pixels
-		capture sync.WaitGroup
-	)
-	if !params.NoPicture {
-		capture.Go(func() { canvas, seen.PictureErr = a.captureApp(call, s) })
-	}
-	tree, err := a.readTree(call, s, root)
-	whole := tree
-	if err == nil && root != "" && !params.NoPicture { // Secure fields outside the subtree are masked too.
-		whole, err = a.readTree(call, s, "")
-	}
-	capture.Wait()
+	return a.Observe(call, action.Capture{Target: params.Target, IncludeElements: true, NoPicture: true, Filter: params.Filter})
+}
+
+// Region is Observe with a picture of one area.
+func (a *Apps) Region(call action.Call, params action.Region) (action.Observation, error) {
+	s, area, _, err := a.locateArea(call, params.Aim, params.Area)
 	if err != nil {
 		return action.Observation{}, err
 	}
-	if !params.NoPicture && seen.PictureErr == nil {
-		seen.Picture, seen.PictureErr = a.photographApp(s, canvas, whole)
+	return a.observe(call, s, area, action.Capture{Target: params.Target, Shot: params.Shot})
+}
+
+// locateArea finds an app and an area of it, and returns the coordinates that the area was named in.
+func (a *Apps) locateArea(call action.Call, aim action.Aim, area action.Area) (scene, image.Rectangle, view, error) {
+	seen, err := a.stateOf(call, aim)
+	if err != nil {
+		return scene{}, image.Rectangle{}, view{}, err
 	}
-	added := a.states.add(call, s, choose(tree.Elements, params.Query))
-	seen.Frame, seen.Elements = added.id, added.elements
-	seen.Cut, seen.Unstable, seen.Hint = tree.Cut, tree.Changed, tree.Hint
-	return seen, nil
+	now, err := a.relocate(seen)
+	coordinates := seen.view.seenAs(aim)
+	part, partErr := coordinates.part(area)
+	if part = part.Intersect(now.area); err == nil && partErr == nil && part.Empty() {
+		err = a.states.discard(seen, "the menu that was there has closed")
+	}
+	return now, part, coordinates, cmp.Or(err, partErr)
 }
 
 var errNoElements = action.Errorf(action.Invalid, "The app %s has no elements. Use coordinates, and type without a target.", action.PrimaryScreen)
 
+func (a *Apps) observe(call action.Call, s scene, area image.Rectangle, params action.Capture) (action.Observation, error) {
+	seen := action.Observation{App: s.app, Title: s.window.Title, Window: s.area, Listed: params.IncludeElements}
+	root, err := a.rootOf(call, s, params)
+	if err != nil {
+		return seen, err
+	}
+	var (
+		tree  platform.Tree
+		added *state
+	)
+	list := func(read platform.Tree) {
+		tree, seen.Elements = read, choose(read.Elements, params.Filter)
+		a.compare(call, &seen, params.Filter.Since)
+		added = newState(call, s, seen.Elements)
+	}
+	if params.NoPicture {
+		tree, err = a.readTree(call, s, root)
+		list(tree)
+	} else {
+		err = a.expose(call, s, root, func(read platform.Tree, pixels platform.Pixels, failure error) {
+			if list(read); failure == nil {
+				seen.Picture, failure = a.develop(s, pixels, area, params, seen.Elements)
+			}
+			seen.PictureErr = failure
+		})
+	}
+	if err != nil {
+		return action.Observation{}, err
+	}
+	if seen.Picture != nil {
+		added.view = view{area, seen.Picture.Size}
+	}
+	a.states.keep(added)
+	seen.Frame, seen.Cut, seen.Unstable, seen.Hint = added.id, tree.Cut, tree.Changed, tree.Hint
+	if params.Filter.FullValues {
+		a.completeValues(call, &seen)
+	}
+	if params.Filter.IncludeBackground {
+		err = a.listBackground(call, s, params.Filter, &seen)
+	}
+	return seen, err
+}
+
+// rootOf returns the element under which the caller wants the list, if it named one.
+func (a *Apps) rootOf(call action.Call, s scene, params action.Capture) (platform.ElementID, error) {
+	filter := params.Filter
+	switch {
+	case s.wholeScreen() && (filter.Query != "" || filter.Frame != ""):
+		return "", errNoElements
+	case filter.Frame == "" && filter.Ref == "" && filter.Index == nil:
+		return "", nil
+	}
+	_, under, err := a.states.pick(call, action.Aim{Target: params.Target, Frame: filter.Frame}, action.Pick{Ref: filter.Ref, Index: filter.Index})
+	return under.ID, err
+}
+
+// readTree returns an empty tree for the primary screen.
 func (a *Apps) readTree(ctx context.Context, s scene, root platform.ElementID) (platform.Tree, error) {
+	if s.wholeScreen() {
+		return platform.Tree{}, nil
+	}
 	tree, err := a.desktop.ReadTree(ctx, s.window, s.popups, root)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errHung
@@ -75,96 +123,77 @@ func (a *Apps) readTree(ctx context.Context, s scene, root platform.ElementID) (
 	return tree, err
 }
 
-func (a *Apps) photographScreen(s scene) (*action.Picture, error) {
-	a.camera.Lock()
-	defer a.camera.Unlock()
-	var (
-		pixels  platform.Pixels
-		windows []platform.Window
-	)
-	err := a.desktop.Hold(func() (err error) {
-		if windows, err = a.desktop.Windows(); err == nil {
-			pixels, err = a.desktop.Capture(s.area)
-		}
-		return err
-	})
+// compare marks what is as it was in an earlier state, and lets that keep its reference.
+func (a *Apps) compare(call action.Call, seen *action.Observation, frame string) {
+	earlier, err := a.states.find(call, seen.App.ID, frame, "")
 	if err != nil {
-		return nil, err
+		return // The whole list is the answer.
 	}
-	return a.encode(s, pixels, visibleParts(windows, isOwn))
+	was := map[platform.ElementID]action.Element{}
+	for _, e := range earlier.elements {
+		was[e.ID] = e
+	}
+	seen.Since = frame
+	for i, e := range seen.Elements {
+		old, known := was[e.ID]
+		if !known || old.Role != e.Role || old.Name != e.Name { // Then a reference to it must not fit.
+			continue
+		}
+		delete(was, e.ID)
+		seen.Elements[i].Ref = old.Ref
+		seen.Elements[i].Unchanged = old.Value == e.Value && old.Enabled == e.Enabled && old.Focused == e.Focused && old.Selected == e.Selected &&
+			old.Settable == e.Settable && old.Bounds == e.Bounds
+	}
+	for _, e := range earlier.elements {
+		if _, left := was[e.ID]; left {
+			seen.Removed = append(seen.Removed, e.Ref)
+		}
+	}
 }
 
-const (
-	// paintLimit is how long an app gets to paint its windows for a picture.
-	paintLimit = time.Second
-	// maxCanvas bounds, in pixels, the memory that a huge window can make us take.
-	maxCanvas = 64 << 20
-)
+// maxFullText is how many characters of long texts one list gets.
+const maxFullText = 100_000
 
-// captureApp draws the app's windows on a grey canvas.
-func (a *Apps) captureApp(ctx context.Context, s scene) (platform.Pixels, error) {
-	size := toPixels(s.area.Sub(s.area.Min), s.display().Scale).Size()
-	if size.X*size.Y > maxCanvas {
-		return platform.Pixels{}, action.Errorf(action.Unavailable, "The window is too large to capture.")
-	}
-	canvas := platform.Pixels{Width: size.X, Height: size.Y, Stride: size.X * platform.BytesPerPixel}
-	canvas.Data = bytes.Repeat([]byte{imaging.Grey}, canvas.Stride*canvas.Height)
-	ctx, cancel := context.WithTimeout(ctx, paintLimit)
+// completeValues reads the texts that the tree has only the start of. The state keeps those starts, to compare with.
+func (a *Apps) completeValues(call action.Call, seen *action.Observation) {
+	ctx, cancel := context.WithTimeout(call, answerLimit)
 	defer cancel()
-	if err := a.desktop.CaptureWindow(ctx, s.window, canvas, s.area); err != nil {
-		return canvas, err
-	}
-	for _, popup := range s.popups {
-		_ = a.desktop.CaptureWindow(ctx, popup, canvas, s.area) // It may have closed.
-	}
-	return canvas, nil
-}
-
-func (a *Apps) photographApp(s scene, canvas platform.Pixels, tree platform.Tree) (*action.Picture, error) {
-	var secure []image.Rectangle
-	for _, e := range tree.Elements {
-		if e.Role == platform.RoleSecureField {
-			secure = append(secure, e.Bounds)
+	seen.Elements = slices.Clone(seen.Elements)
+	room := maxFullText
+	for i, e := range seen.Elements {
+		if start, _ := e.Value.(string); utf8.RuneCountInString(start) >= platform.MaxTextLength/2 {
+			whole, err := a.desktop.ReadValue(ctx, e.ID, room)
+			if room -= utf8.RuneCountInString(whole); err != nil || room <= 0 {
+				seen.Cut = true
+			}
+			if len(whole) > len(start) {
+				seen.Elements[i].Value = whole
+			}
 		}
 	}
-	for _, popup := range s.popups {
-		secure = platform.Subtract(secure, popup.Bounds)
-	}
-	a.camera.Lock()
-	defer a.camera.Unlock()
-	return a.encode(s, canvas, secure)
 }
 
-func (a *Apps) encode(s scene, pixels platform.Pixels, masked []image.Rectangle) (*action.Picture, error) {
-	for _, area := range masked {
-		imaging.Mask(pixels, toPixels(area.Sub(s.area.Min), s.display().Scale))
-	}
-	picture, err := a.encoder.Encode(pixels, a.options.Picture)
-	if err != nil {
-		return nil, err
-	}
-	return &action.Picture{
-		JPEG: picture.JPEG, Size: picture.Size, SourceSize: image.Pt(pixels.Width, pixels.Height), Display: s.display(), Primary: s.displays[0],
-	}, nil
-}
-
-// visibleParts returns the areas in which the chosen windows may show.
-func visibleParts(stack []platform.Window, chosen func(platform.Window) bool) []image.Rectangle {
-	var parts []image.Rectangle
-	for _, window := range stack {
-		for _, cover := range window.Opaque {
-			parts = platform.Subtract(parts, cover)
+// listBackground adds the elements of the app's other windows, which cannot be acted on.
+func (a *Apps) listBackground(call action.Call, s scene, filter action.Filter, seen *action.Observation) error {
+	windows, err := a.windowsOf(s.app.ID)
+	for _, w := range windows {
+		if w.hidden || w.ID == s.window.ID {
+			continue
 		}
-		if chosen(window) {
-			parts = append(parts, window.Frame)
+		tree, err := a.readTree(call, scene{app: s.app, window: w.Window}, "")
+		if err != nil {
+			return err
+		}
+		listed := choose(tree.Elements, filter)
+		for i := range listed {
+			if listed[i].Parent >= 0 {
+				listed[i].Parent += len(seen.Elements)
+			}
+		}
+		if seen.Elements = slices.Concat(seen.Elements, listed); len(seen.Elements) >= maxListed {
+			seen.Cut = true
+			break
 		}
 	}
-	return parts
-}
-
-// toPixels returns the smallest area of pixels that holds an area of points.
-func toPixels(area image.Rectangle, scale float64) image.Rectangle {
-	down := func(v int) int { return int(math.Floor(float64(v) * scale)) }
-	up := func(v int) int { return int(math.Ceil(float64(v) * scale)) }
-	return image.Rect(down(area.Min.X), down(area.Min.Y), up(area.Max.X), up(area.Max.Y))
+	return err
 }

@@ -1,7 +1,9 @@
 package apps
 
 import (
+	"cmp"
 	"image"
+	"math"
 	"time"
 
 	"deskbridge/backend/action"
@@ -11,7 +13,10 @@ import (
 // reach readies the pointer for a point of the state, and returns it as a path. If what is there
 // matters, it must still be what the caller saw.
 func (g *gesture) reach(move action.Move, matters bool) ([]image.Point, error) {
-	point := g.state.point(move.X, move.Y)
+	point, err := g.state.view.point(move.Aim, move.X, move.Y)
+	if err != nil {
+		return nil, err
+	}
 	if err := g.yield(); err != nil {
 		return nil, err
 	}
@@ -38,7 +43,7 @@ func (a *Apps) Move(call action.Call, params action.Move) (action.None, error) {
 	})
 }
 
-// Click clicks once or twice.
+// Click clicks once, twice or three times.
 func (a *Apps) Click(call action.Call, params action.Click) (action.None, error) {
 	return a.perform(call, params.Aim, func(g *gesture) error {
 		at, err := g.reach(params.Move, true)
@@ -50,11 +55,12 @@ func (a *Apps) Click(call action.Call, params action.Click) (action.None, error)
 				return err
 			}
 		}
-		click := func() error { return a.desktop.Click(params.Button) }
-		if err := g.sendAt(at, click); err != nil || !params.DoubleClick {
-			return err
+		for _, wanted := range []bool{true, params.DoubleClick || params.TripleClick, params.TripleClick} {
+			if wanted && err == nil { // Each is checked anew: a click may uncover another window.
+				err = g.sendAt(at, func() error { return a.desktop.Click(cmp.Or(params.Button, platform.Left)) })
+			}
 		}
-		return g.sendAt(at, click) // Checked anew: the first click may have uncovered another window.
+		return err
 	})
 }
 
@@ -74,7 +80,11 @@ func (g *gesture) checkMiddleClick(at image.Point) error {
 // Scroll turns the wheel over a point.
 func (a *Apps) Scroll(call action.Call, params action.Scroll) (action.None, error) {
 	return a.perform(call, params.Aim, func(g *gesture) error {
-		at, err := g.reach(params.Move, false)
+		over := action.Move{Aim: action.Aim{Permille: true}, X: action.Extent / 2, Y: action.Extent / 2}
+		if params.X != nil {
+			over = action.Move{Aim: params.Aim, X: *params.X, Y: *params.Y}
+		}
+		at, err := g.reach(over, false)
 		if err != nil {
 			return err
 		}
@@ -83,21 +93,29 @@ func (a *Apps) Scroll(call action.Call, params action.Scroll) (action.None, erro
 }
 
 func (g *gesture) scroll(at image.Point, wheel action.Wheel) error {
-	return g.sendAt([]image.Point{at}, func() error { return g.desktop.Scroll(wheel.StepsX, wheel.StepsY) })
+	steps := func(delta int) int { // Any distance is at least one.
+		return int(math.Copysign(math.Ceil(math.Abs(float64(delta))/action.WheelStep), float64(delta)))
+	}
+	return g.sendAt([]image.Point{at}, func() error { return g.desktop.Scroll(steps(wheel.DeltaX), steps(wheel.DeltaY)) })
 }
 
-// dragStep is the time between the moves of a drag.
-const dragStep = 16 * time.Millisecond
+const (
+	dragStep   = 16 * time.Millisecond  // Between the moves of a drag.
+	dragLength = 250 * time.Millisecond // Unless the caller gives another.
+)
 
 // Drag holds the left button along a straight line.
 func (a *Apps) Drag(call action.Call, params action.Drag) (action.None, error) {
 	return a.perform(call, params.Aim, func(g *gesture) error {
+		to, err := g.state.view.point(params.Aim, params.EndX, params.EndY)
+		if err != nil {
+			return err
+		}
 		at, err := g.reach(params.Move, true)
 		if err != nil {
 			return err
 		}
-		from, to := at[0], g.state.point(params.EndX, params.EndY)
-		duration := time.Duration(params.DurationMs) * time.Millisecond
+		from, duration := at[0], cmp.Or(time.Duration(params.DurationMs)*time.Millisecond, dragLength)
 		steps := int(duration / dragStep)
 		path := make([]image.Point, steps+1)
 		for i := range path {

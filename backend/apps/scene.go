@@ -1,7 +1,6 @@
 package apps
 
 import (
-	"cmp"
 	"image"
 	"os"
 	"slices"
@@ -113,26 +112,18 @@ func whose(launcher platform.Launcher, window platform.Window, stack []platform.
 	return launcher.Identify(window)
 }
 
-// eachWindow calls visit for every ordinary window that has an application: hidden ones, and then
-// the rest from the bottom up.
-func eachWindow(desktop platform.Session, visit func(platform.App, platform.Window)) error {
-	hidden, hiddenErr := desktop.HiddenWindows()
-	shown, shownErr := desktop.Windows()
-	all := slices.Concat(hidden, shown)
-	for _, window := range all {
-		if app := whose(desktop, window, all); app.ID != "" && window.Kind == platform.Normal {
-			visit(app, window)
-		}
+// relocate finds the app of a state, whose window must be the same one and where it was.
+func (a *Apps) relocate(seen *state) (scene, error) {
+	switch now, err := a.locate(seen.app.ID); {
+	case err != nil:
+		return now, err
+	case now.wholeScreen() && now.area != seen.area:
+		return now, a.states.discard(seen, "the screen has changed size")
+	case now.window.ID != seen.window.ID || now.window.PID != seen.window.PID:
+		return now, a.states.discard(seen, "another window or a dialog of the app is in front")
+	case now.window.Bounds != seen.window.Bounds:
+		return now, a.states.discard(seen, "the window has moved or changed size")
+	default:
+		return now, nil
 	}
-	return cmp.Or(hiddenErr, shownErr)
-}
-
-// Running lists the applications that have a window, shown or not.
-func Running(desktop platform.Session) (running []platform.App, err error) {
-	err = eachWindow(desktop, func(app platform.App, _ platform.Window) {
-		if !slices.Contains(running, app) {
-			running = append(running, app)
-		}
-	})
-	return running, err
 }

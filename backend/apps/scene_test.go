@@ -40,7 +40,11 @@ func TestDialogsAndMenusBelongToTheirAppButOtherProgramsPromptsDoNot(t *testing.
 func TestCoordinatesOnADisplayLeftOfAndAboveThePrimary(t *testing.T) {
 	displays := []platform.Display{{ID: "main", Bounds: image.Rect(0, 0, 1920, 1080)}, {ID: "side", Bounds: image.Rect(-1440, -300, 0, 600), Scale: 2}}
 	s := state{scene: scene{area: image.Rect(-801, -200, 100, 401), displays: displays}}
-	assert.Equal(t, []image.Point{{-801, -200}, {-351, 100}, {99, 400}}, []image.Point{s.point(0, 0), s.point(500, 500), s.point(1000, 1000)})
+	for at, want := range map[float64]image.Point{0: {-801, -200}, 500: {-351, 100}, 1000: {99, 400}} {
+		got, err := view{s.area, s.area.Size()}.point(action.Aim{Permille: true}, at, at)
+		assert.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
 	assert.Equal(t, "side", s.display().ID)
 	assert.Equal(t, image.Rect(-2, 1, 5, 5), toPixels(image.Rect(-1, 1, 3, 3), 1.5))
 }
@@ -58,7 +62,7 @@ func TestListCanBeCutAnywhereAndKeepsWhatMattersFirst(t *testing.T) {
 		}
 		field := &tree[len(tree)-1]
 		field.Settable = true
-		listed := choose(tree, "")
+		listed := choose(tree, action.Filter{})
 		for i, e := range listed[1:] {
 			require.True(t, e.Parent >= 0 && e.Parent <= i && listed[e.Parent].Depth < e.Depth)
 			require.True(t, e.Name != "" || e.Settable)

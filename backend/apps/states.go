@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"image"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -23,6 +22,7 @@ const (
 // state is what a caller was shown of an app.
 type state struct {
 	scene
+	view               view
 	id, owner, session string
 	taken              time.Time
 	elements           []action.Element
@@ -31,26 +31,32 @@ type state struct {
 	touched map[platform.ElementID]bool
 }
 
+// newState returns a state that is not kept. Its elements get their references, unless they have some.
+func newState(call action.Call, seen scene, elements []action.Element) *state {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	s := &state{
+		scene: seen, view: view{seen.area, seen.area.Size()}, id: hex.EncodeToString(id[:]), owner: call.Owner, session: call.Session,
+		taken: time.Now(), elements: elements, touched: map[platform.ElementID]bool{},
+	}
+	for i := range elements { // A reference names its state too, so that an old one fits no newer state.
+		if elements[i].Ref == "" {
+			elements[i].Ref = fmt.Sprintf("%.6s-%d", s.id, i)
+		}
+	}
+	return s
+}
+
 type states struct {
 	mu   sync.Mutex
 	list []*state // Oldest first.
 }
 
-func (s *states) add(call action.Call, seen scene, elements []action.Element) *state {
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // It never fails.
-	added := &state{
-		scene: seen, id: hex.EncodeToString(id[:]), owner: call.Owner, session: call.Session, taken: time.Now(),
-		elements: elements, touched: map[platform.ElementID]bool{},
-	}
-	for i := range elements { // A reference names its state too, so that an old one fits no newer state.
-		elements[i].Ref = fmt.Sprintf("%.6s-%d", added.id, i)
-	}
+func (s *states) keep(added *state) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.list = slices.DeleteFunc(s.list, (*state).expired)
 	s.list = append(slices.Delete(s.list, 0, max(0, len(s.list)+1-maxStates)), added)
-	return added
 }
 
 // expired goes by the wall clock too, since the monotonic one stops while the computer sleeps.
@@ -58,32 +64,46 @@ func (s *state) expired() bool {
 	return max(time.Since(s.taken), time.Since(s.taken.Round(0))) >= stateLife
 }
 
-func (s *states) find(call action.Call, aim action.Aim) (*state, error) {
+// find returns the caller's state with that frame, or else the newest one with that reference. An
+// empty app is any.
+func (s *states) find(call action.Call, app, frame, ref string) (*state, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, found := range s.list {
-		if found.id == aim.Frame && found.owner == call.Owner && found.session == call.Session && found.app.ID == aim.App && !found.expired() {
+	for _, found := range slices.Backward(s.list) {
+		if found.owner != call.Owner || found.session != call.Session || app != "" && found.app.ID != app || found.expired() {
+			continue
+		}
+		if found.id == frame || frame == "" && ref != "" && slices.ContainsFunc(found.elements, func(e action.Element) bool { return e.Ref == ref }) {
 			return found, nil
 		}
 	}
 	return nil, action.Errorf(action.Stale, "That state is unknown or has expired. Observe the app again.")
 }
 
-// pick returns the element of a state that the caller named.
-func (s *states) pick(call action.Call, aim action.Aim, named action.Pick) (action.Element, error) {
-	found, err := s.find(call, aim)
+// stateOf returns the state that an aim names, or else one of the app as it is now.
+func (a *Apps) stateOf(call action.Call, aim action.Aim) (*state, error) {
+	if aim.Frame != "" {
+		return a.states.find(call, aim.App, aim.Frame, "")
+	}
+	now, err := a.locate(aim.App)
+	return newState(call, now, nil), err
+}
+
+// pick returns the element of an earlier state that the caller named.
+func (s *states) pick(call action.Call, aim action.Aim, named action.Pick) (*state, action.Element, error) {
+	found, err := s.find(call, aim.App, aim.Frame, named.Ref)
 	if err != nil {
-		return action.Element{}, err
+		return nil, action.Element{}, err
 	}
 	if found.wholeScreen() {
-		return action.Element{}, errNoElements
+		return nil, action.Element{}, errNoElements
 	}
 	for i, e := range found.elements {
-		if named.Named() && (named.Ref == "" || named.Ref == e.Ref) && (named.Index == nil || *named.Index == i) {
-			return e, nil
+		if (named.Ref != "" || named.Index != nil) && (named.Ref == "" || named.Ref == e.Ref) && (named.Index == nil || *named.Index == i) && answersTo(e.Element, named) {
+			return found, e, nil
 		}
 	}
-	return action.Element{}, action.Errorf(action.Invalid, "Name one element of that state, by its reference or its index; if by both, they must agree.")
+	return nil, action.Element{}, action.Errorf(action.Invalid, "Name one element of that state, by its reference or its index; if in several ways, they must agree.")
 }
 
 func (s *states) drop(matches func(*state) bool) {
@@ -96,14 +116,6 @@ func (s *states) drop(matches func(*state) bool) {
 func (s *states) discard(stale *state, why string) error {
 	s.drop(func(other *state) bool { return other == stale })
 	return action.Errorf(action.Stale, "That state is stale: %s. Observe the app again.", why)
-}
-
-// point converts coordinates from 0 to action.Extent into a point of the desktop.
-func (s *state) point(x, y int) image.Point {
-	scale := func(coordinate, size int) int {
-		return int(math.RoundToEven(float64(coordinate*(size-1)) / action.Extent))
-	}
-	return s.area.Min.Add(image.Pt(scale(x, s.area.Dx()), scale(y, s.area.Dy())))
 }
 
 // elementAt returns the smallest listed control or text at a point.

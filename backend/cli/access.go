@@ -42,7 +42,7 @@ func (p *program) access() *cobra.Command {
 		return nil
 	})
 	flags := command.Flags()
-	flags.StringVar(&name, "for", "", "the agent to change (default: all)")
+	flags.StringVar(&name, "for", "", "local, or the MindRoom agent to change (default: all of those)")
 	flags.StringArrayVar(&change.AddApps, "allow-app", nil, "add an app, such as primary-screen (repeatable)")
 	flags.StringArrayVar(&change.RemoveApps, "remove-app", nil, "remove an app (repeatable)")
 	flags.BoolVar(&change.ClearApps, "clear-apps", false, "remove all apps")
@@ -51,7 +51,7 @@ func (p *program) access() *cobra.Command {
 	flags.BoolVar(&change.ClearFolders, "clear-folders", false, "remove all folders")
 	command.MarkFlagsMutuallyExclusive("allow-folder", "clear-folders")
 	switchFlags(command, &change.Shell, "shell", "let agents ask to run shell commands, which you approve")
-	switchFlags(command, &change.Clipboard, "clipboard", "let agents paste what you copied")
+	switchFlags(command, &change.Clipboard, "clipboard", "let agents paste what you copied, and ask to read and write it")
 	asJSON = jsonFlag(command)
 	return command
 }
@@ -91,7 +91,14 @@ func printCallers(h *host.Host, callers []host.CallerStatus) {
 	}
 	known := h.Apps()
 	for _, c := range callers {
-		say("%s, through %s", c.Name, c.Controller.User)
+		switch {
+		case c.Local:
+			say("%s (local)", c.Name)
+		case c.NeedsPairing:
+			say("%s, which must be paired again: send it !desktop rotate", c.Name)
+		default:
+			say("%s, through %s", c.Name, c.Controller.User)
+		}
 		say("  Apps:      %s", list(c.Grant.Apps))
 		say("  Folders:   %s", list(c.Grant.Folders))
 		say("  Shell:     %s", shellState(c))

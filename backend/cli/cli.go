@@ -28,6 +28,7 @@ const (
 // program is the state that all subcommands share.
 type program struct {
 	storage string
+	proxy   matrix.Proxy
 	level   slog.LevelVar
 	log     heldWriter
 	changed chan struct{} // The host's status has changed.
@@ -52,7 +53,10 @@ func Main(arguments []string) int {
 	}
 	root.PersistentFlags().StringVarP(&p.storage, "storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
 	cobra.EnableCommandSorting = false
-	root.AddCommand(p.setup(), p.apps(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(), p.login(), p.pair(), p.version())
+	root.AddCommand(
+		p.setup(), p.server(), p.install(), p.apps(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(),
+		p.mcp(), p.call(), p.function(), p.service(), p.login(), p.logout(), p.pair(), p.disconnect(), p.version(),
+	)
 	root.SetArgs(arguments)
 
 	command, err := root.ExecuteContextC(ctx)
@@ -77,7 +81,9 @@ const pairAdvice = "send !desktop setup to your agent, then run deskbridge setup
 // advice gives the next step at a terminal for failures that the window answers with a button.
 var advice = map[error]string{
 	matrix.ErrNotSignedIn:  pairAdvice,
-	host.ErrNotPaired:      pairAdvice,
+	host.ErrNotPaired:      pairAdvice + "; for an MCP client or a script, use deskbridge server local and deskbridge access --for local",
+	matrix.ErrGuarded:      "pass --cloudflare-access or --matrix-http-headers-file",
+	host.ErrNotRevoked:     "try again, or pass --force and remove the device in your account's settings",
 	matrix.ErrSignedOut:    "run deskbridge login --replace, then send !desktop rotate to your agent and follow its reply",
 	host.ErrNothingAllowed: "choose what agents may reach, for example with deskbridge access --allow-app primary-screen",
 }
@@ -91,14 +97,18 @@ func advise(err error) string {
 	return err.Error()
 }
 
-// command returns a subcommand that runs on the open storage folder, and takes no arguments.
+// command returns a subcommand that runs on the open storage folder, and unless Args is set takes no arguments.
 func (p *program) command(use, short string, run func(context.Context, *host.Host) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			p.started = true
+			proxy, err := p.chosenProxy()
+			if err != nil {
+				return err
+			}
 			h, err := host.Open(host.Options{
-				Storage: p.storage, Program: command.CommandPath(), Changed: p.noteChange,
+				Storage: p.storage, Proxy: proxy, Program: command.CommandPath(), Changed: p.noteChange,
 				Log: slog.New(slog.NewTextHandler(&p.log, &slog.HandlerOptions{Level: &p.level})),
 			})
 			if err != nil {
@@ -107,6 +117,16 @@ func (p *program) command(use, short string, run func(context.Context, *host.Hos
 			err = run(command.Context(), h)
 			return errors.Join(err, h.Close())
 		},
+	}
+}
+
+// take returns a check of a subcommand's arguments that stores them. The first least are required.
+func take(least int, into ...*string) cobra.PositionalArgs {
+	return func(command *cobra.Command, arguments []string) error {
+		for i, argument := range arguments[:min(len(arguments), len(into))] {
+			*into[i] = argument
+		}
+		return cobra.RangeArgs(least, len(into))(command, arguments)
 	}
 }
 
@@ -127,7 +147,9 @@ func jsonFlag(command *cobra.Command) *bool {
 }
 
 func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		_, err = fmt.Println(visible.EscapeJSON(encoded))
+	}
+	return err
 }

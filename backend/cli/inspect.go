@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"slices"
 	"time"
 
+	"deskbridge/backend/action"
 	"deskbridge/backend/host"
 	"deskbridge/backend/journal"
 
@@ -48,6 +50,9 @@ func printStatus(h *host.Host, status host.Status) {
 	if device := status.Device; device != nil {
 		say("Account: %s on %s, device %s", device.User, device.Homeserver, device.ID)
 	}
+	if status.Server != host.ServerOff {
+		say("Server:  %s", cmp.Or(status.ServerURL, "on from the next start"))
+	}
 	say("Storage: %s", status.Storage)
 	printCallers(h, status.Callers)
 }
@@ -68,25 +73,47 @@ func (p *program) stop() *cobra.Command {
 }
 
 func (p *program) audit() *cobra.Command {
-	var asJSON *bool
-	limit := 50
-	command := p.command("audit", "Show what agents asked for, and what came of it", func(_ context.Context, h *host.Host) error {
-		entries, err := h.Audit(limit)
+	var (
+		asJSON  *bool
+		export  string
+		filter  = journal.AuditFilter{Limit: 50}
+		command *cobra.Command
+	)
+	command = p.command("audit", "Show what agents asked for, and what came of it", func(_ context.Context, h *host.Host) error {
+		if !slices.Contains([]action.Status{"", action.Completed, action.Failed, action.Unknown, action.NotExecuted}, action.Status(filter.Outcome)) {
+			return usagef("--outcome is completed, failed, unknown or not_executed")
+		}
+		if export != "" {
+			if !command.Flags().Changed("limit") {
+				filter.Limit = 0
+			}
+			count, err := h.ExportAudit(filter, export)
+			if err == nil {
+				say("Wrote %d entries to %s.", count, export)
+			}
+			return err
+		}
+		entries, err := h.Audit(filter)
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(append([]journal.AuditEntry{}, entries...))
+		if slices.Reverse(entries); *asJSON {
+			return printJSON(entries)
 		}
 		if len(entries) == 0 {
-			say("No agent has asked for anything yet.")
+			say("No such request is in the log.")
 		}
 		for _, e := range entries {
-			say("%s  %-6s  %-16s  %-18s  %-12s  %5d ms  %s", e.Time.Format(time.DateTime), e.Door, e.Action, e.Decision, e.Outcome, e.DurationMs, e.Caller)
+			say("%s  %-6s  %-20s  %-18s  %-12s  %5d ms  %s", e.Time.Format(time.DateTime), e.Door, e.Action, e.Decision, e.Outcome, e.DurationMs, e.Caller)
 		}
 		return nil
 	})
-	command.Flags().Var(bounded{&limit, 1, journal.MaxAuditEntries}, "limit", "how many of the newest entries")
+	command.Flags().Var(bounded{&filter.Limit, 1, journal.MaxAuditEntries}, "limit", "how many of the newest entries")
+	command.Flags().StringVar(&filter.Caller, "caller", "", "only callers with this in their name")
+	command.Flags().StringVar(&filter.Action, "action", "", "only actions with this in their name")
+	command.Flags().StringVar(&filter.Outcome, "outcome", "", "only completed, failed, unknown or not_executed")
+	command.Flags().Var(bounded{&filter.Hours, 1, 100_000}, "hours", "only the last so many hours")
+	command.Flags().StringVar(&export, "export", "", "write all that match to this .csv or .json file")
 	asJSON = jsonFlag(command)
 	return command
 }
@@ -113,6 +140,7 @@ func (p *program) doctor() *cobra.Command {
 		}
 		return err
 	})
+	p.proxyFlags(command)
 	asJSON = jsonFlag(command)
 	return command
 }

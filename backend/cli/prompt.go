@@ -12,10 +12,7 @@ import (
 
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
-	"deskbridge/backend/visible"
 )
-
-const choicesLine = "[a]pprove once, [r]eject, [5]/[15]/[60] minutes, [u]ntil stopped: "
 
 // prompt puts the bridge's cards to the person at the terminal. One goroutine uses it.
 type prompt struct {
@@ -34,7 +31,7 @@ func (p *prompt) update() {
 	card := p.bridge.Card()
 	switch {
 	case p.card != nil && card != nil && card.ID == p.card.ID:
-		if card.SecondsLeft != p.card.SecondsLeft && len(p.unread) == 0 && redrawable() {
+		if card.SecondsLeft != p.card.SecondsLeft && len(p.unread) == 0 && redrawable(card) {
 			fmt.Print("\x1b7\x1b[A\r" + expiryLine(card) + "\x1b[K\x1b8") // The line above, and back.
 		}
 		p.card = card
@@ -47,7 +44,7 @@ func (p *prompt) update() {
 	case card == nil:
 	case p.ended || !inForeground():
 		p.bridge.Decline(card.ID)
-		say("Refused a shell command of %s for %s, since there is no terminal to ask you in.", card.Agent, card.Requester)
+		say("Refused a request of %s, since there is no terminal to ask you in.", card.Caller)
 	default:
 		p.open(card)
 	}
@@ -59,9 +56,7 @@ func (p *prompt) open(card *host.Card) {
 		go readLines(p.lines)
 	}
 	p.log.hold() // Log lines could push the command off the screen, and an agent decides how many there are.
-	text := fmt.Sprintf("\nShell command from %s for %s\nFolder: %s\nCommand, %d characters: %s\n",
-		card.Agent, card.Requester, visible.Join(card.Folder), card.Length, visible.Join(card.Command))
-	p.card, p.unread = card, paginate(text)
+	p.card, p.unread = card, paginate(cardText(card))
 	p.showPage()
 }
 
@@ -82,12 +77,14 @@ func (p *prompt) showPage() {
 	if p.card.Warning != "" {
 		fmt.Println("Warning:", p.card.Warning)
 	}
-	fmt.Println("It runs with your full account access. A length of time also approves this caller's later commands.")
+	if p.card.Offer.AutoApproval {
+		fmt.Println("It runs with your full account access. A length of time also approves this caller's later commands.")
+	}
 	p.ask()
 }
 
 func (p *prompt) ask() {
-	fmt.Print(expiryLine(p.card) + "\n" + choicesLine)
+	fmt.Print(expiryLine(p.card) + "\n" + choicesLine(p.card))
 }
 
 func expiryLine(card *host.Card) string {
@@ -101,7 +98,7 @@ func (p *prompt) typed(line string, more bool) {
 		if p.card != nil {
 			p.bridge.Decline(p.card.ID)
 		}
-		p.close("\nThe terminal's input has ended, so shell commands that need your answer are refused.")
+		p.close("\nThe terminal's input has ended, so requests that need your answer are refused.")
 		return
 	}
 	if p.card == nil {
@@ -113,7 +110,7 @@ func (p *prompt) typed(line string, more bool) {
 		return
 	}
 	switch err := p.bridge.Answer(p.card.ID, choice); {
-	case errors.Is(err, host.ErrNoSuchChoice), errors.Is(err, consent.ErrTooSoon):
+	case errors.Is(err, consent.ErrNotOffered), errors.Is(err, consent.ErrTooSoon):
 		say("Not taken: %v.", err)
 		if len(p.unread) == 0 {
 			p.ask()
@@ -139,9 +136,9 @@ func terminalSize() (width, height int) {
 }
 
 // redrawable reports whether the cursor can be moved to the line above the choices.
-func redrawable() bool {
+func redrawable(card *host.Card) bool {
 	width, _ := terminalSize()
-	return width > len(choicesLine)+4 && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb"
+	return width > len(choicesLine(card))+4 && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb"
 }
 
 // promptRows is what the lines after the command take.

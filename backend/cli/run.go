@@ -10,6 +10,7 @@ import (
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
 	"deskbridge/backend/mindroom"
+	"deskbridge/platform"
 
 	"github.com/spf13/cobra"
 )
@@ -45,6 +46,7 @@ func (p *program) run() *cobra.Command {
 	flags.Var(bounded{&shellMinutes, shortest, longest}, "shell-auto-approve-minutes", "run shell commands without asking, for this long")
 	flags.Var(bounded{&options.Picture.MaxWidth, 320, 3840}, "max-screenshot-width", "pictures are scaled down to this many pixels")
 	flags.Var(bounded{&options.Picture.Quality, 40, 95}, "jpeg-quality", "quality of pictures")
+	p.proxyFlags(command)
 	flags.FuncP("log-level", "l", "DEBUG, INFO, WARNING or ERROR (default INFO)", func(level string) error {
 		return p.level.UnmarshalText([]byte(strings.Replace(strings.ToUpper(level), "WARNING", "WARN", 1)))
 	})
@@ -90,6 +92,12 @@ func printChanges(h *host.Host, shown host.Status) host.Status {
 			say("Apps cannot be used: %s.", status.NoDesktop)
 		}
 	}
+	if status.ServerURL != shown.ServerURL {
+		say("%s", serverState(status))
+	}
+	if status.Connection == host.Online && status.Problem != "" && status.Problem != shown.Problem {
+		say("MindRoom agents cannot connect: %s.", status.Problem)
+	}
 	if status.Connection != shown.Connection {
 		printConnection(status)
 	}
@@ -102,7 +110,7 @@ func printChanges(h *host.Host, shown host.Status) host.Status {
 func printConnection(status host.Status) {
 	switch status.Connection {
 	case host.Online:
-		say("Desktop bridge online. Ctrl+C stops it; the pointer in the top-left corner ends control.")
+		say("Desktop bridge online. Ctrl+C here or %s anywhere stops it; the pointer in the top-left corner ends control.", platform.StopShortcut)
 	case host.Reconnecting:
 		say("Offline, and trying again: %s.", status.Problem)
 	case host.Off, host.Connecting:

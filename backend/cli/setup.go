@@ -9,48 +9,9 @@ import (
 	"deskbridge/backend/host"
 	"deskbridge/backend/matrix"
 	"deskbridge/backend/mindroom"
-	"deskbridge/backend/settings"
 
 	"github.com/spf13/cobra"
 )
-
-func (p *program) login() *cobra.Command {
-	var (
-		account host.Account
-		method  string
-		replace bool
-	)
-	command := p.command("login", "Sign this computer in to Matrix as a new device", func(ctx context.Context, h *host.Host) error {
-		if method != "auto" && method != "password" {
-			return usagef("--login-method is auto or password; Deskbridge signs in with a password")
-		}
-		device, err := signIn(ctx, h, account, replace)
-		if err == nil {
-			say("User: %s", device.User)
-			say("Device: %s", device.ID)
-			say("Ed25519: %s", device.Key)
-		}
-		return err
-	})
-	flags := command.Flags()
-	flags.StringVar(&account.User, "user-id", "", "Matrix user, such as @my-laptop:example.org")
-	flags.StringVar(&account.Homeserver, "homeserver", "", "URL or server name (default: the one in the user id)")
-	flags.StringVar(&method, "login-method", "auto", "auto or password")
-	flags.BoolVar(&replace, "replace", false, "replace the saved device; agents must then pair with the new one")
-	_ = command.MarkFlagRequired("user-id")
-	return command
-}
-
-func signIn(ctx context.Context, h *host.Host, account host.Account, replace bool) (matrix.Device, error) {
-	device, err := h.SignIn(ctx, account, replace, func(homeserver string) (string, error) { return askPassword(ctx, account.User, homeserver) })
-	if err != nil {
-		return device, err
-	}
-	if status, err := h.Status(); err == nil && status.KeyPlace == settings.InFile {
-		say("No keyring answered, so the key that protects this setup is in an owner-only file in %s.", status.Storage)
-	}
-	return device, nil
-}
 
 func (p *program) pair() *cobra.Command {
 	var setup mindroom.Setup
@@ -63,6 +24,7 @@ func (p *program) pair() *cobra.Command {
 	})
 	command.Flags().StringVar(&setup.Code, "code", "", "pairing code from the chat")
 	mindroom.ControllerFlags(command.Flags(), &setup.Controller)
+	p.proxyFlags(command)
 	_ = command.MarkFlagRequired("code")
 	command.MarkFlagsRequiredTogether(append(controllerFlags, "code")...)
 	return command
@@ -79,13 +41,17 @@ func (p *program) setup() *cobra.Command {
 		given  mindroom.Setup
 		apps   []string
 		pasted bool
+		flags  signInFlags
 	)
 	command := p.command("setup [-]", "Sign in if need be, pair with a MindRoom agent, and save it", func(ctx context.Context, h *host.Host) error {
+		if err := flags.check(); err != nil {
+			return err
+		}
 		setup, err := readSetup(ctx, given, pasted)
 		if err != nil {
 			return err
 		}
-		return runSetup(ctx, h, setup, apps)
+		return runSetup(ctx, h, setup, apps, flags)
 	})
 	command.Long = `Send !desktop setup to your agent. Then run the command from its reply with "deskbridge" in place
 of "mindroom desktop", or run "deskbridge setup -" and paste the reply. With a pasted reply,
@@ -97,6 +63,8 @@ of "mindroom desktop", or run "deskbridge setup -" and paste the reply. With a p
 		return nil
 	}
 	given.Flags(command.Flags())
+	flags.declare(command)
+	p.proxyFlags(command)
 	command.Flags().StringArrayVar(&apps, "allow-app", nil, "app that the agent may see, such as primary-screen (repeatable)")
 	command.MarkFlagsRequiredTogether(append(controllerFlags, "code")...)
 	return command
@@ -128,7 +96,7 @@ func readSetup(ctx context.Context, setup mindroom.Setup, pasted bool) (mindroom
 	return setup, setup.Validate()
 }
 
-func runSetup(ctx context.Context, h *host.Host, setup mindroom.Setup, apps []string) error {
+func runSetup(ctx context.Context, h *host.Host, setup mindroom.Setup, apps []string, flags signInFlags) error {
 	if err := (consent.Grant{Apps: apps}).Validate(); err != nil {
 		return err
 	}
@@ -139,7 +107,7 @@ func runSetup(ctx context.Context, h *host.Host, setup mindroom.Setup, apps []st
 	}
 	say("Pairing with %s, device %s.", setup.Controller.User, setup.Controller.Device)
 	if !signedIn {
-		if _, err := signIn(ctx, h, account, false); err != nil {
+		if _, err := flags.signIn(ctx, h, host.SignIn{Account: account, Proxy: matrix.Proxy{CloudflareAccess: setup.CloudflareAccess}}); err != nil {
 			return err
 		}
 	}

@@ -1,11 +1,10 @@
-// Package consent decides what each caller may do right now. [Authority.Check] is the one gate
-// before every action; the other methods of [Authority] are the person's choices.
+// Package consent decides what each caller may do right now. [Ticket.Check] is the one gate
+// before every action; the methods of [Authority] are the person's choices.
 //
 // The package does no I/O and keeps nothing across a restart. Time comes from a [Clock].
 package consent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +20,9 @@ type CallerID string
 type Caller struct {
 	ID    CallerID
 	Grant Grant
+	// Asks says that the person can be asked for this caller's control and high risks, and that its
+	// input waits for a card. Other callers are refused at once, and can ask only for the shell.
+	Asks bool
 }
 
 // Authority holds the grants, leases and stops. It is safe for concurrent use.
@@ -32,7 +34,8 @@ type Authority struct {
 	callers   []*standing
 	paused    bool
 	latched   bool
-	approvals []*Approval // Oldest first.
+	approvals []*Approval   // Oldest first.
+	settled   chan struct{} // Closed, and replaced, each time that an approval ends.
 }
 
 // standing is one caller's part of the authority.
@@ -40,22 +43,40 @@ type standing struct {
 	Caller
 	lease         term
 	wantedControl bool
+	conversations map[string]*standingConsent
+	approved      []*Ticket // Runs under way.
 
 	autoApproval, rejected term
 	commands               context.Context //nolint:containedctx // It ends at each revocation, and is then replaced.
 	endCommands            context.CancelCauseFunc
 }
 
-// New returns the authority over the callers, with no lease. It calls changed, with no lock held,
-// after each change.
-func New(callers []Caller, clock Clock, changed func()) *Authority {
-	a := &Authority{clock: clock, changed: changed}
-	for _, caller := range callers {
-		s := &standing{Caller: caller}
-		s.commands, s.endCommands = context.WithCancelCause(context.Background())
-		a.callers = append(a.callers, s)
-	}
-	return a
+// New returns an authority over no callers. It calls changed, with no lock held, after each change.
+func New(clock Clock, changed func()) *Authority {
+	return &Authority{clock: clock, changed: changed, settled: make(chan struct{})}
+}
+
+// Admit lets a caller in, with no lease. One that is in already only gets that grant.
+func (a *Authority) Admit(caller Caller) {
+	a.apply(func() {
+		s := a.find(caller.ID)
+		if s == nil {
+			s = &standing{Caller: caller}
+			s.commands, s.endCommands = context.WithCancelCause(context.Background())
+			a.callers = append(a.callers, s)
+		}
+		a.setGrant(s, caller.Grant)
+	})
+}
+
+// Dismiss ends all that a caller has, and forgets it.
+func (a *Authority) Dismiss(id CallerID) {
+	a.apply(func() {
+		if s := a.find(id); s != nil {
+			a.setGrant(s, Grant{})
+			a.callers = slices.DeleteFunc(a.callers, func(other *standing) bool { return other == s })
+		}
+	})
 }
 
 func (a *Authority) update(change func() error) error {
@@ -109,13 +130,18 @@ func (a *Authority) Narrow(id CallerID, change Change) error {
 
 // setGrant also ends what rested on a part that is gone, so that it does not return with that part.
 func (a *Authority) setGrant(s *standing, grant Grant) {
-	s.Grant = grant
-	if len(grant.Apps) == 0 {
-		s.lease.end(a.clock())
+	lostApps := len(s.Grant.Apps) > 0 && len(grant.Apps) == 0
+	lostClipboard := s.Grant.Clipboard && !grant.Clipboard
+	if s.Grant = grant; lostClipboard {
+		s.conversations = nil
+	}
+	if lostApps || grant.Empty() {
+		s.endControl(a.clock())
 	}
 	if !grant.Shell {
 		a.endShell(s, errShellRevoked)
 	}
+	a.withdrawRefused()
 }
 
 // Stop ends every lease, approval and command, and refuses everything but status until Resume.
@@ -126,6 +152,7 @@ func (a *Authority) Stop() {
 		for _, s := range a.callers {
 			a.endShell(s, ErrStopped)
 		}
+		a.withdrawRefused()
 	})
 }
 
@@ -134,58 +161,16 @@ func (a *Authority) Resume() {
 	a.apply(func() { a.paused = false })
 }
 
-// Check returns nil if the caller may do now what need describes, and otherwise an *action.Error.
-// A Critical need passes if it may be asked for: it still takes [Authority.Ask] or auto-approval.
-func (a *Authority) Check(id CallerID, need action.Need) error {
-	a.mu.Lock()
-	s := a.find(id)
-	err := a.check(s, need)
-	newWish := err != nil && action.AsError(err).Code == action.NoLease && !s.wantedControl
-	if newWish {
-		s.wantedControl = true
-	}
-	a.mu.Unlock()
-	if newWish {
-		a.changed()
-	}
-	return err
-}
-
 // CheckInput refuses agent input while the person is being asked something. Input that is already
-// under way may end: no card is shown before it has.
-func (a *Authority) CheckInput() error {
+// under way may end: no card is shown before it has. The channel is closed when it is worth asking again.
+func (a *Authority) CheckInput() (again <-chan struct{}, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.approvals) > 0 {
-		return action.Errorf(action.Busy, "A shell command is waiting for the person's answer, and no input is sent meanwhile. Try again afterwards.")
+		err = action.Errorf(action.Busy, "A request is waiting for the person's answer, and no input is sent meanwhile. Try again afterwards.")
 	}
-	return nil
+	return a.settled, err
 }
 
 // ErrStopped is the refusal, and the cause of cancellation, after the person has pressed Stop.
 var ErrStopped = action.Errorf(action.Stopped, "The person at the computer stopped Deskbridge. Do not try again until they say so.")
-
-func (a *Authority) check(s *standing, need action.Need) error {
-	switch {
-	case s == nil:
-		return action.Errorf(action.UnknownCaller, "This requester and agent are not allowed on this computer. The person there can pair them.")
-	case need.Scope == action.ScopeStatus:
-		return nil
-	case a.paused:
-		return ErrStopped
-	}
-	if err := s.Grant.covers(need); err != nil {
-		return err
-	}
-	switch {
-	case need.Risk == action.Low, need.Risk == action.Critical:
-		return nil
-	case need.Risk == action.High:
-		return action.Errorf(action.NotApproved, "%s", cmp.Or(need.Hint, "This action is not open to this caller."))
-	case a.latched:
-		return action.Errorf(action.CornerStop, "The person at the computer used the emergency stop. Control stays off until they reset it.")
-	case s.lease.left(a.clock()) == 0:
-		return action.Errorf(action.NoLease, "Apps are observe-only now. Ask the person at the computer to grant control in Deskbridge.")
-	}
-	return nil
-}

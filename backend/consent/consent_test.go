@@ -24,8 +24,14 @@ type fixture struct {
 func newFixture() *fixture {
 	f := &fixture{now: Instant{Wall: time.Unix(1_800_000_000, 0)}}
 	grant := Grant{Apps: []string{"editor"}}
-	f.Authority = New([]Caller{{"one", grant}, {"two", grant}}, func() Instant { return f.now }, func() {})
+	f.Authority = New(func() Instant { return f.now }, func() {})
+	f.Admit(Caller{ID: "one", Grant: grant})
+	f.Admit(Caller{ID: "two", Grant: grant})
 	return f
+}
+
+func (f *fixture) Check(id CallerID, need action.Need) error {
+	return f.Ticket(id, nil, "").Check(need)
 }
 
 func (f *fixture) pass(d time.Duration) {

@@ -15,12 +15,12 @@ type Grant struct {
 	Apps      []string `json:"apps"`
 	Folders   []string `json:"folders"`   // Absolute, with no link in them.
 	Shell     bool     `json:"shell"`     // Ask to run commands.
-	Clipboard bool     `json:"clipboard"` // Paste what others copied.
+	Clipboard bool     `json:"clipboard"` // Paste what others copied, and ask to read and write it.
 }
 
 // Empty reports whether the grant gives access to nothing.
 func (g Grant) Empty() bool {
-	return len(g.Apps) == 0 && len(g.Folders) == 0 && !g.Shell
+	return len(g.Apps) == 0 && len(g.Folders) == 0 && !g.Shell && !g.Clipboard
 }
 
 // Intersect returns what both grants allow.
@@ -43,10 +43,16 @@ func (g Grant) covers(need action.Need) error {
 	switch need.Scope {
 	case action.ScopeStatus:
 		covered = true
+	case action.ScopeAny:
+		covered, lack = !g.Empty(), "Nothing is allowed."
+	case action.ScopeClipboard:
+		covered, lack = g.Clipboard, "The clipboard is not allowed."
 	case action.ScopeAppList:
 		covered, lack = len(g.Apps) > 0, "No app is allowed."
 	case action.ScopeApp:
-		covered, lack = slices.Contains(g.Apps, need.App), fmt.Sprintf("The app %q is not allowed.", need.App)
+		if covered, lack = slices.Contains(g.Apps, need.App), fmt.Sprintf("The app %q is not allowed.", need.App); need.App == "" {
+			lack = "No app is allowed."
+		}
 	case action.ScopeFolders:
 		covered, lack = len(g.Folders) > 0, "No folder is allowed."
 	case action.ScopeShell:

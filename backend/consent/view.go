@@ -17,18 +17,22 @@ type View struct {
 
 // Card is an approval as the person is to see it.
 type Card struct {
-	ID      string
-	Caller  CallerID
-	Command action.Execute
-	Left    time.Duration
+	ID           string
+	Caller       CallerID
+	Steps        []action.Step
+	Conversation string
+	Offer        Offer
+	Left         time.Duration
 }
 
 // CallerView is one caller's standing.
 type CallerView struct {
 	Caller
 	LeaseLeft     time.Duration
-	LeaseEnd      time.Time // Of the last lease, live or not; zero if there was none.
-	WantedControl bool      // It was refused for want of a lease, and the person has not answered.
+	LeaseEnd      time.Time     // Of the last lease, live or not; zero if there was none.
+	StandingLeft  time.Duration // Of its longest standing consent.
+	InControl     bool          // By a lease, standing consent or an approved run.
+	WantedControl bool          // It was refused for want of a lease, and the person has not answered.
 
 	AutoApproveLeft time.Duration
 	UntilStopped    bool // Auto-approval has no time limit.
@@ -41,11 +45,12 @@ func (a *Authority) View() View {
 	now := a.clock()
 	view := View{Paused: a.paused, Latched: a.latched, Waiting: len(a.approvals)}
 	if p := a.card(); p != nil {
-		view.Card = &Card{ID: p.id, Caller: p.caller.ID, Command: p.command, Left: p.expiry.left(now)}
+		view.Card = &Card{ID: p.id, Caller: p.caller.ID, Steps: p.steps, Conversation: p.ticket.conversation, Offer: p.offer(now), Left: p.expiry.left(now)}
 	}
 	for _, s := range a.callers {
 		view.Callers = append(view.Callers, CallerView{
 			Caller: s.Caller, LeaseLeft: s.lease.left(now), LeaseEnd: s.lease.until.Wall, WantedControl: s.wantedControl,
+			StandingLeft: s.standingLeft(now), InControl: s.inControl(now),
 			AutoApproveLeft: s.autoApproval.left(now), UntilStopped: s.autoApproval.left(now) > MaxLease,
 		})
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"deskbridge/backend/action"
@@ -9,50 +10,127 @@ import (
 	"deskbridge/backend/shell"
 )
 
-// inputRest is how long after agent input a card waits, so that nothing still on its way can land on it.
-const inputRest = time.Second
+const (
+	// inputRest is how long after agent input a card waits, so that nothing still on its way can land on it.
+	inputRest = time.Second
+	// maxWait bounds each wait of a run for others: for its turn, or for their cards.
+	maxWait = consent.MaxSilence + 30*time.Second
+)
 
-// approve gets what a run needs beyond Admit, and names what allowed it.
-func (e *Engine) approve(ctx context.Context, run Run) (decision string, err error) {
-	command, critical := run.Step.Params.(action.Execute)
-	switch {
-	case run.Step.Name == action.AppLaunch.Name: // It cannot answer a card.
-		return "lease", nil
-	case run.Step.Kind == action.Input:
-		return "lease", e.authority.CheckInput()
-	case !critical:
-		return "granted", nil
+var errWaitedLong = action.Errorf(action.Busy, "Other work kept the desktop for too long, so nothing was done. Try again.")
+
+func await(ctx context.Context, ready <-chan struct{}) error {
+	select {
+	case <-ready:
+	case <-ctx.Done():
+	case <-time.After(maxWait):
+		return errWaitedLong
 	}
-	if err := e.parts.Shell.CheckRoom(); err != nil {
+	return context.Cause(ctx)
+}
+
+// approve returns once the run has its lanes and its consent, and names that consent. It keeps no
+// lane of work while it waits for the person, so that others are not held up.
+func (x *execution) approve(ctx context.Context) (consent.Basis, error) {
+	if err := await(ctx, x.order.turn); err != nil {
 		return "", err
 	}
-	if e.authority.AutoApproves(run.Caller) {
-		return "auto_approved", nil
+	for first := true; ; first = false {
+		if err := await(ctx, x.work.turn); err != nil {
+			return "", err
+		}
+		basis, err := x.ticket.Assess()
+		if err == nil && first {
+			err = x.markStarted()
+		}
+		if err != nil {
+			return "", err
+		}
+		again, blocked := x.authority.CheckInput()
+		switch {
+		case basis != consent.MustAsk && (blocked == nil || !x.couldAnswerCard()):
+			return basis, nil
+		case basis != consent.MustAsk && !x.patient:
+			return "", blocked
+		}
+		x.leave(x.work)
+		if basis == consent.MustAsk {
+			err = x.ask(ctx)
+		} else {
+			err = await(ctx, again)
+		}
+		if x.work = x.join(workLanes(x.run)...); err != nil {
+			return "", err
+		}
 	}
-	command.Dir = shell.Dir(command)
-	approval, err := e.askAfterInput(ctx, run, command)
+}
+
+// couldAnswerCard reports whether the run has input other than launching an app.
+func (x *execution) couldAnswerCard() bool {
+	return slices.ContainsFunc(x.run.Steps, func(step action.Step) bool { return step.Kind == action.Input && step.Name != action.AppLaunch.Name })
+}
+
+// ask puts the run to the person, unless the caller's last card has given it what it needs.
+func (x *execution) ask(ctx context.Context) error {
+	card := x.join("card " + string(x.run.Caller))
+	defer x.leave(card)
+	if err := await(ctx, card.turn); err != nil {
+		return err
+	}
+	if basis, err := x.ticket.Assess(); basis != consent.MustAsk {
+		return err
+	}
+	if action.RiskOf(x.run.Steps) == action.Critical {
+		if err := x.parts.Shell.CheckRoom(); err != nil {
+			return err
+		}
+	}
+	approval, err := x.askAfterInput(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	e.mu.Lock()
-	rest := inputRest - time.Since(e.inputEnded)
-	e.mu.Unlock()
+	x.progress(Asking)
+	x.mu.Lock()
+	rest := inputRest - time.Since(x.inputEnded)
+	x.mu.Unlock()
 	action.Sleep(ctx, rest)
-	return "approved", approval.Wait(ctx)
+	if x.parts.Apps != nil && slices.ContainsFunc(x.run.Steps, usesWholeScreen) {
+		x.restoreFocus = x.parts.Apps.KeepFocus()
+	}
+	return approval.Wait(ctx)
+}
+
+// usesWholeScreen reports whether a step's keys go to whichever window has the focus.
+func usesWholeScreen(step action.Step) bool {
+	return step.Kind == action.Input && step.Need().App == action.PrimaryScreen
 }
 
 // askAfterInput opens the approval in the input lane: earlier input ends first, and later input finds it open.
-func (e *Engine) askAfterInput(ctx context.Context, run Run, command action.Execute) (*consent.Approval, error) {
-	e.mu.Lock()
-	place := e.lanes.join([]string{inputLane})
-	e.mu.Unlock()
-	defer func() { go e.leave(place) }()
-	select {
-	case <-place.turn:
-		return e.authority.Ask(run.Caller, command, time.Until(run.Deadline))
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+func (x *execution) askAfterInput(ctx context.Context) (*consent.Approval, error) {
+	input := x.join(inputLane)
+	defer x.leave(input)
+	if err := await(ctx, input.turn); err != nil {
+		return nil, err
 	}
+	within := consent.MaxSilence
+	if deadline, ok := ctx.Deadline(); ok {
+		within = time.Until(deadline)
+	}
+	return x.ticket.Ask(x.explained(), within)
+}
+
+// explained returns the steps as the person is to read them.
+func (x *execution) explained() []action.Step {
+	steps := slices.Clone(x.run.Steps)
+	for i, step := range steps {
+		if command, ok := step.Params.(action.Execute); ok {
+			command.Dir = shell.Dir(command)
+			steps[i].Params = command
+		} else if x.parts.Apps != nil {
+			steps[i] = x.parts.Apps.Explain(x.call(context.Background()), step)
+		}
+	}
+	return steps
 }
 
 var errWithdrawn = action.Errorf(action.Interrupted, "The command was cancelled by its caller before it started.")
@@ -63,20 +141,14 @@ func (e *Engine) kill(call action.Call, params action.Kill) (action.Handle, erro
 	if err != nil || killed.State != action.NoSuch {
 		return killed, err
 	}
-	e.mu.Lock()
-	withdraw, waiting := e.shellRequests[requestKey{consent.CallerID(call.Owner), params.Request}]
-	e.mu.Unlock()
-	if !waiting {
+	asked := func(run Run) bool {
+		return string(run.Caller) == call.Owner && run.ID == params.Request && action.RiskOf(run.Steps) == action.Critical
+	}
+	if !e.Cancel(asked, errWithdrawn) {
 		return killed, nil
 	}
-	withdraw(errWithdrawn)
 	if killed, err = e.parts.Shell.Kill(call, params); killed.State == action.NoSuch { // Unless it has started meanwhile.
 		killed.State = action.Killed
 	}
 	return killed, err
-}
-
-type requestKey struct {
-	caller consent.CallerID
-	id     string
 }

@@ -4,9 +4,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,23 +20,45 @@ import (
 
 // Run is one request of one caller.
 type Run struct {
-	Caller     consent.CallerID
-	CallerName string
-	Door       string
-	ID         string // The caller's own name for the request.
-	Session    string
-	Deadline   time.Time
-	Command    journal.CommandID // Zero when the door has not journaled it.
+	Caller       consent.CallerID
+	CallerName   string
+	Door         string
+	ID           string // The caller's own name for the request.
+	Session      string
+	Conversation string            // Set only for a run that a chat turn ordered.
+	Command      journal.CommandID // Zero when the door has not journaled it.
 
-	Step    action.Step
-	Settle  time.Duration   // An extra wait after the step.
-	Closing *action.Capture // Observed once the step has completed.
+	Steps   []action.Step
+	Settle  time.Duration // An extra wait after the steps.
+	Closing *action.Step  // An observation, made once all steps have completed.
+
+	Deadline  time.Time     // Of the whole run; may be zero.
+	StepLimit time.Duration // Of each step; may be zero.
+
+	// Slots, if set, bounds how many runs execute at once. One that waits for its turn or for the
+	// person takes none.
+	Slots chan struct{}
+	// Progress, if set, is called with the index of each step as it starts, and with Asking while the
+	// person is being asked. It must not block.
+	Progress func(step int)
 }
+
+// Asking is the Progress of a run that waits for the person.
+const Asking = -1
 
 // Report is how a run ended.
 type Report struct {
-	Step    action.Outcome
+	Steps   []action.Outcome
 	Closing action.Outcome
+	Refusal *action.Error // Why no step was started.
+}
+
+// Refused returns the report of a run that never started.
+func Refused(run Run, why error) Report {
+	refusal := action.AsError(why)
+	outcomes := slices.Repeat([]action.Outcome{{Status: action.NotExecuted}}, max(1, len(run.Steps)))
+	outcomes[0].Err = refusal
+	return Report{Steps: outcomes, Refusal: refusal}
 }
 
 // Capabilities are what the engine can do things with.
@@ -47,115 +69,101 @@ type Capabilities struct {
 	Shell     *shell.Shell
 }
 
+// Observers are told what the engine does.
+type Observers struct {
+	Audited func(journal.AuditEntry)
+	Feed    *Feed // Nil when nobody watches.
+}
+
 // Engine executes runs. It is safe for concurrent use.
 type Engine struct {
 	authority *consent.Authority
 	db        *journal.DB
 	log       *slog.Logger
 	parts     Capabilities
+	observers Observers
 	handlers  map[string]handler
-	audited   func(journal.AuditEntry)
 
-	mu            sync.Mutex
-	lanes         lanes
-	inputEnded    time.Time
-	shellRequests map[requestKey]context.CancelCauseFunc // Submitted and not yet ended.
-	runs          context.Context                        //nolint:containedctx // The parent of every run since the last Stop.
-	cancel        context.CancelCauseFunc
+	mu         sync.Mutex
+	lanes      lanes
+	inputEnded time.Time
+	live       map[*execution]bool // Submitted and not yet ended.
+	ending     sync.WaitGroup
 }
 
-// New returns an engine. It calls audited with each entry that it adds to the audit log.
-func New(authority *consent.Authority, db *journal.DB, log *slog.Logger, parts Capabilities, audited func(journal.AuditEntry)) *Engine {
-	e := &Engine{authority: authority, db: db, log: log, parts: parts, audited: audited}
-	e.lanes, e.shellRequests = lanes{}, map[requestKey]context.CancelCauseFunc{}
+// New returns an engine.
+func New(authority *consent.Authority, db *journal.DB, log *slog.Logger, parts Capabilities, observers Observers) *Engine {
+	e := &Engine{authority: authority, db: db, log: log, parts: parts, observers: observers, lanes: lanes{}, live: map[*execution]bool{}}
 	e.handlers = e.bind()
-	e.runs, e.cancel = context.WithCancelCause(context.Background())
 	return e
 }
 
-// Admit returns why a run could not start now, or nil. It has no effect and does not block, so a
-// door may call it inside a transaction.
+// Admit returns why a run could not start now, even if the person were asked, or nil. It has no
+// effect and does not block, so a door may call it inside a transaction.
 func (e *Engine) Admit(run Run) error {
-	if err := run.Step.Validate(); err != nil {
-		return err
+	for _, step := range run.Steps {
+		if err := step.Validate(); err != nil {
+			return err
+		}
 	}
-	return e.authority.Check(run.Caller, run.Step.Need())
+	_, err := e.authority.Ticket(run.Caller, run.Steps, run.Conversation).Assess()
+	return err
 }
 
 // Knows reports, as Admit would, whether the person has let a caller in at all.
 func (e *Engine) Knows(caller consent.CallerID) error {
-	return e.authority.Check(caller, action.Need{Scope: action.ScopeStatus})
+	return e.Admit(Run{Caller: caller, Steps: []action.Step{action.SystemInfo.With(action.None{})}})
 }
 
 // Submit gives the run its place behind the earlier ones that it must follow, and returns at once.
-// The report comes on the channel. Consent is asked again when the run's turn has come.
-func (e *Engine) Submit(run Run) <-chan Report {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	ctx, withdraw := context.WithCancelCause(e.runs)
-	key := requestKey{run.Caller, run.ID}
-	if run.Step.Risk == action.Critical {
-		e.shellRequests[key] = withdraw
+// The report comes on the channel. Consent is asked again when the run's turn has come, and before
+// each effect. The run halts when ctx ends.
+func (e *Engine) Submit(ctx context.Context, run Run) <-chan Report {
+	x := &execution{
+		Engine: e, run: run, ticket: e.authority.Ticket(run.Caller, run.Steps, run.Conversation),
+		patient: e.authority.View().Caller(run.Caller).Asks,
 	}
-	place := e.lanes.join(lanesOf(run))
-	reported := make(chan Report, 1)
-	go func() {
-		defer withdraw(nil)
-		ctx, cancel := context.WithDeadline(ctx, run.Deadline)
-		defer cancel()
-		began := time.Now()
-		report, decision := e.execute(ctx, run, place)
-		e.mu.Lock()
-		delete(e.shellRequests, key)
-		if run.Step.Kind == action.Input && report.Step.Status != action.NotExecuted {
-			e.inputEnded = time.Now()
-		}
-		e.mu.Unlock()
-		e.audit(run, began, decision, report.Step.Status)
-		reported <- report
-		e.leave(place)
-	}()
-	return reported
-}
-
-func (e *Engine) leave(place *place) {
-	<-place.turn // A run that gave up while waiting must not let later ones overtake earlier ones.
+	ctx, x.cancel = context.WithCancelCause(ctx)
+	x.entry = e.observers.Feed.add(run, x.explained)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.lanes.leave(place)
+	e.live[x] = true
+	x.order, x.work = e.lanes.join(x.orderLanes()), e.lanes.join(workLanes(run))
+	reported := make(chan Report, 1)
+	e.ending.Go(func() {
+		defer x.cancel(nil)
+		reported <- x.execute(ctx)
+		x.finishAfterwards(ctx)
+		e.mu.Lock()
+		delete(e.live, x)
+		e.mu.Unlock()
+		e.leave(x.work)
+		e.leave(x.order)
+	})
+	return reported
 }
 
 // Stop withdraws all authority, and cancels what runs or waits.
 func (e *Engine) Stop() {
 	e.authority.Stop()
+	e.Cancel(func(Run) bool { return true }, consent.ErrStopped)
+}
+
+// Cancel halts the runs that match, and reports whether there were any.
+func (e *Engine) Cancel(matches func(Run) bool, why error) (found bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.cancel(consent.ErrStopped)
-	e.runs, e.cancel = context.WithCancelCause(context.Background())
+	for x := range e.live {
+		if matches(x.run) {
+			found = true
+			x.cancel(why)
+		}
+	}
+	return found
 }
 
-// Record audits a request that a door answered by itself: refused it if err is not nil. The run's
-// step may be empty.
-func (e *Engine) Record(run Run, err error) {
-	if err != nil {
-		e.audit(run, time.Now(), string(action.AsError(err).Code), action.NotExecuted)
-	} else {
-		e.audit(run, time.Now(), "granted", action.Completed)
-	}
-}
-
-// RecordInterrupted audits a run that was under way when Deskbridge last ended.
-func (e *Engine) RecordInterrupted(run Run) {
-	e.audit(run, time.Now(), "before_restart", action.Unknown)
-}
-
-func (e *Engine) audit(run Run, began time.Time, decision string, status action.Status) {
-	entry := journal.AuditEntry{
-		Time: began, Caller: run.CallerName, Door: run.Door, Action: cmp.Or(run.Step.Name, "unknown"),
-		Decision: decision, Outcome: string(status), DurationMs: time.Since(began).Milliseconds(),
-	}
-	if err := e.db.Audit(entry); err != nil {
-		e.log.Error("Could not write the audit log", "cause", err)
-	}
-	e.audited(entry)
+// Close stops the engine, and returns once nothing uses a capability. The doors must be shut.
+func (e *Engine) Close() {
+	e.Stop()
+	e.ending.Wait()
 }

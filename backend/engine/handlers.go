@@ -6,6 +6,7 @@ import (
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
 	"deskbridge/backend/consent"
+	"deskbridge/backend/processes"
 	"deskbridge/backend/shell"
 )
 
@@ -17,17 +18,35 @@ func (e *Engine) bind() map[string]handler {
 	handle(h, action.SystemInfo, e.info)
 	handle(h, action.AppList, onDesktop(e, (*apps.Apps).List))
 	handle(h, action.ScreenCapture, onDesktop(e, (*apps.Apps).Observe))
+	handle(h, action.ScreenRegion, onDesktop(e, (*apps.Apps).Region))
+	handle(h, action.ScreenMonitors, onDesktop(e, (*apps.Apps).Monitors))
+	handle(h, action.ScreenQuery, onDesktop(e, (*apps.Apps).Query))
+	handle(h, action.ScreenOCR, onDesktop(e, (*apps.Apps).OCR))
+	handle(h, action.ScreenWaitFor, onDesktop(e, (*apps.Apps).WaitFor))
 	handle(h, action.MouseMove, onDesktop(e, (*apps.Apps).Move))
 	handle(h, action.MouseClick, onDesktop(e, (*apps.Apps).Click))
 	handle(h, action.MouseDrag, onDesktop(e, (*apps.Apps).Drag))
 	handle(h, action.MouseScroll, onDesktop(e, (*apps.Apps).Scroll))
 	handle(h, action.KeyboardType, onDesktop(e, (*apps.Apps).Type))
 	handle(h, action.KeyboardHotkey, onDesktop(e, (*apps.Apps).Hotkey))
+	handle(h, action.KeyboardPress, onDesktop(e, (*apps.Apps).Hotkey))
+	handle(h, action.WindowList, onDesktop(e, (*apps.Apps).Windows))
+	handle(h, action.WindowFocus, onDesktop(e, (*apps.Apps).Focus))
+	handle(h, action.WindowMove, onDesktop(e, (*apps.Apps).MoveWindow))
+	handle(h, action.WindowResize, onDesktop(e, (*apps.Apps).ResizeWindow))
+	handle(h, action.WindowMinimize, onDesktop(e, (*apps.Apps).Minimize))
+	handle(h, action.WindowMaximize, onDesktop(e, (*apps.Apps).Maximize))
+	handle(h, action.AppFocus, onDesktop(e, (*apps.Apps).FocusApp))
+	handle(h, action.AppClose, onDesktop(e, (*apps.Apps).Close))
 	handle(h, action.AppLaunch, onDesktop(e, (*apps.Apps).Launch))
 	handle(h, action.ElementClick, onDesktop(e, (*apps.Apps).Press))
 	handle(h, action.ElementPerform, onDesktop(e, (*apps.Apps).Perform))
 	handle(h, action.ElementSetValue, onDesktop(e, (*apps.Apps).SetValue))
 	handle(h, action.ElementScroll, onDesktop(e, (*apps.Apps).ScrollElement))
+	handle(h, action.ClipboardRead, onDesktop(e, (*apps.Apps).ReadClipboard))
+	handle(h, action.ClipboardWrite, onDesktop(e, (*apps.Apps).WriteClipboard))
+	handle(h, action.NotifyShow, onDesktop(e, (*apps.Apps).Notify))
+	handle(h, action.SystemProcesses, processes.List)
 	handle(h, action.FileRoots, e.parts.Folders.Roots)
 	handle(h, action.FileList, e.parts.Folders.List)
 	handle(h, action.FileRead, e.parts.Folders.Read)
@@ -55,13 +74,13 @@ func onDesktop[P, R any](e *Engine, do func(*apps.Apps, action.Call, P) (R, erro
 func (e *Engine) info(call action.Call, _ action.None) (action.Info, error) {
 	id := consent.CallerID(call.Owner)
 	var desktop *action.Desktop
-	if e.parts.Apps != nil && e.authority.Check(id, action.Need{Scope: action.ScopeAppList}) == nil {
+	if e.parts.Apps != nil && e.authority.Ticket(id, nil, "").Check(action.Need{Scope: action.ScopeAppList}) == nil {
 		desktop, _ = e.parts.Apps.Describe() // Status still answers when the display has gone.
 	}
 	view := e.authority.View()
 	caller := view.Caller(id)
 	info := action.Info{
-		Desktop: desktop, AppCount: len(caller.Grant.Apps), Paused: view.Paused, Latched: view.Latched,
+		Desktop: desktop, Apps: caller.Grant.Apps, Clipboard: caller.Grant.Clipboard, Paused: view.Paused, Latched: view.Latched,
 		Control: caller.LeaseLeft > 0, LeaseEnd: caller.LeaseEnd,
 		Shell: action.ShellInfo{
 			Pending: view.Waiting > 0, AutoApproveLeft: caller.AutoApproveLeft, UntilStopped: caller.UntilStopped,

@@ -1,6 +1,10 @@
 package engine
 
-import "deskbridge/backend/action"
+import (
+	"slices"
+
+	"deskbridge/backend/action"
+)
 
 // lanes keeps runs that share a lane in the order of their arrival. It maps each busy lane to the
 // last run in it.
@@ -14,21 +18,54 @@ type place struct {
 
 const inputLane = "input"
 
-// lanesOf names a run's lanes. Input is serial. An observation follows the input to its own app,
-// so that it shows the effect. A caller starts one shell command at a time, and so has one card.
-// Everything else waits for nothing.
-func lanesOf(run Run) []string {
+// workLanes names the lanes that a run holds while it executes. Input is serial. An observation
+// follows the input to its own app, so that it shows the effect. Everything else waits for nothing.
+func workLanes(run Run) []string {
 	var names []string
-	if run.Step.Kind == action.Input {
-		names = append(names, inputLane)
+	for _, step := range run.Steps {
+		if step.Kind == action.Input {
+			names = append(names, inputLane)
+		}
+		// A wait would keep out the very input that it waits for.
+		if app := step.Need().App; app != "" && step.Name != action.ScreenWaitFor.Name {
+			names = append(names, "app "+app)
+		}
 	}
-	if run.Step.Risk == action.Critical {
-		names = append(names, "shell "+string(run.Caller))
+	if run.Closing != nil && len(names) > 0 {
+		names = append(names, "app "+run.Closing.Need().App)
 	}
-	if app := run.Step.Need().App; app != "" {
-		names = append(names, "app "+app)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// orderLanes keeps in order the shell commands of a caller that sends them without waiting.
+func (x *execution) orderLanes() []string {
+	if !x.patient && action.RiskOf(x.run.Steps) == action.Critical {
+		return []string{"shell " + string(x.run.Caller)}
 	}
-	return names
+	return nil
+}
+
+// HasEffect reports whether any step changes something.
+func HasEffect(steps []action.Step) bool {
+	return slices.ContainsFunc(steps, func(step action.Step) bool { return step.Kind != action.Read })
+}
+
+func (e *Engine) join(names ...string) *place {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.lanes.join(names)
+}
+
+// leave gives a place up once its turn has come: a run that gave up while waiting must not let
+// later ones overtake earlier ones.
+func (e *Engine) leave(p *place) {
+	go func() {
+		<-p.turn
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.lanes.leave(p)
+	}()
 }
 
 func (l lanes) join(names []string) *place {

@@ -111,11 +111,35 @@ func rootID(path string) string {
 
 // Roots lists the caller's folders in the order in which they were granted.
 func (f *Folders) Roots(call action.Call, _ action.None) ([]action.Root, error) {
-	var roots []action.Root
+	roots := []action.Root{}
 	for _, path := range call.Folders {
 		roots = append(roots, action.Root{ID: rootID(path), Name: filepath.Base(path), Path: path})
 	}
 	return roots, nil
+}
+
+// Identify returns a place with its folder named by id. The folder may be given by its name or its
+// path, be the only one, or be the start of an absolute path.
+func Identify(granted []string, place action.Place) (action.Place, error) {
+	var found []action.Place
+	for _, path := range granted {
+		named := place.Root == "" || strings.EqualFold(place.Root, rootID(path)) || place.Root == filepath.Base(path) || filepath.Clean(place.Root) == path
+		inside, under := strings.CutPrefix(filepath.ToSlash(place.Path)+"/", strings.TrimSuffix(filepath.ToSlash(path), "/")+"/")
+		if named && under {
+			return action.Place{Root: rootID(path), Path: strings.TrimSuffix(inside, "/"), Offset: place.Offset}, nil
+		}
+		if named {
+			found = append(found, action.Place{Root: rootID(path), Path: place.Path, Offset: place.Offset})
+		}
+	}
+	switch len(found) {
+	case 0:
+		return place, nil // Consent, or the read, refuses it.
+	case 1:
+		return found[0], nil
+	default:
+		return place, action.Errorf(action.Ambiguous, "More than one allowed folder fits. List the folders, and give one's id as root.")
+	}
 }
 
 // locate returns the caller's open folder and the names below it that a place stands for.

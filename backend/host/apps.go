@@ -52,7 +52,7 @@ func (h *Host) Apps() []App {
 // running returns nothing when there is no display to ask.
 func (h *Host) running() []platform.App {
 	var desktop platform.Session
-	if bridge, err := h.Bridge(); err == nil && bridge.apps != nil {
+	if bridge, err := h.Bridge(); err == nil && bridge.parts.Apps != nil {
 		desktop = bridge.desktop
 	} else if desktop, err = native.Open(); err == nil {
 		defer desktop.Close()

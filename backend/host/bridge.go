@@ -3,23 +3,18 @@ package host
 import (
 	"context"
 	"errors"
-	"os"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
-	"deskbridge/backend/apps"
+	"deskbridge/backend/agentapi"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/engine"
-	"deskbridge/backend/folders"
 	"deskbridge/backend/imaging"
 	"deskbridge/backend/journal"
-	"deskbridge/backend/mindroom"
 	"deskbridge/backend/settings"
-	"deskbridge/backend/shell"
 	"deskbridge/platform"
-	"deskbridge/platform/native"
 )
 
 // DefaultPicture is the size and quality of pictures unless the person chooses others.
@@ -42,24 +37,27 @@ type StartOptions struct {
 type Bridge struct {
 	host      *Host
 	options   StartOptions
-	callers   []settings.Caller // Who they are; their grants are the authority's.
 	authority *consent.Authority
 	engine    *engine.Engine
-	apps      *apps.Apps // Nil without a display.
+	parts     engine.Capabilities
 	desktop   platform.Session
-	folders   *folders.Folders
-	shell     *shell.Shell
-	noDesktop error
 
-	cancel  context.CancelFunc
+	end     context.CancelCauseFunc
 	closers []func()
 	done    chan struct{}
 	err     error
 
+	doors  sync.Mutex // Held while a door opens or shuts.
+	closed bool
+	local  *agentapi.Door
+
 	mu         sync.Mutex
+	callers    []settings.Caller // Who they are; their grants are the authority's.
+	link       *link             // Nil without Matrix.
+	server     *agentapi.Server  // Nil while it is off.
 	connection Connection
-	fault      error // Why the connection is lost.
-	last       *journal.AuditEntry
+	fault      error                         // Why the link is lost.
+	last       map[string]journal.AuditEntry // By caller's name.
 }
 
 // The live heap is a few MiB, so at Go's default the collector would take a third of the time that
@@ -69,21 +67,32 @@ const (
 	softMemoryLimit = 192 << 20
 )
 
-// Start runs the bridge until ctx ends, the host is closed, or the bridge fails for good. It
-// returns before the homeserver has been reached.
+// failure is the cause with which a bridge ends by itself.
+type failure struct{ error }
+
+// Start runs the bridge until ctx ends, the host is closed, or the bridge's last door fails for
+// good. It returns before the homeserver has been reached.
 func (h *Host) Start(ctx context.Context, options StartOptions) (*Bridge, error) {
+	h.starting.Lock()
+	defer h.starting.Unlock()
+	if running, err := h.Bridge(); err == nil {
+		return running, nil
+	}
 	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(softMemoryLimit)
-	b := &Bridge{host: h, options: options, connection: Connecting, done: make(chan struct{})}
-	ctx, b.cancel = context.WithCancel(ctx)
-	door, err := b.assemble()
-	if err != nil {
+	b := &Bridge{host: h, options: options, connection: Online, done: make(chan struct{}), last: map[string]journal.AuditEntry{}}
+	b.authority = consent.New(consent.SystemClock(), h.options.Changed)
+	ctx, b.end = context.WithCancelCause(ctx)
+	if err := b.assemble(); err != nil {
 		b.close()
 		return nil, err
 	}
 	h.setBridge(b, nil)
 	go func() {
-		b.err = door.Run(ctx)
+		<-ctx.Done()
+		if failed, ok := errors.AsType[failure](context.Cause(ctx)); ok {
+			b.err = failed.error
+		}
 		b.close()
 		h.setBridge(nil, b.err)
 		close(b.done)
@@ -98,112 +107,66 @@ func (h *Host) setBridge(bridge *Bridge, problem error) {
 	h.options.Changed()
 }
 
-func (b *Bridge) assemble() (*mindroom.Door, error) {
+func (b *Bridge) assemble() error {
 	h := b.host
 	unlock, err := h.lock()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	b.closers = append(b.closers, unlock)
-	if err := b.admitCallers(); err != nil {
-		return nil, err
-	}
-	channel, err := h.openChannel(settings.Controllers(b.callers))
-	if err != nil {
-		return nil, err
-	}
-	capabilities, err := b.openCapabilities()
-	if err != nil {
-		return nil, err
-	}
-	b.engine = engine.New(b.authority, h.store.DB, h.options.Log, capabilities, b.noteAction)
-	if err := b.grantAtStart(); err != nil {
-		return nil, err
-	}
-	if err := b.listen(); err != nil {
-		return nil, err
-	}
-	return mindroom.New(channel, h.store.DB, h.options.Log, b.engine, b.noteConnection), nil
-}
-
-func (b *Bridge) admitCallers() error {
-	saved, err := b.host.store.Callers()
+	serving, err := h.serving()
 	if err != nil {
 		return err
 	}
-	if b.callers, err = b.options.apply(saved); err != nil {
+	callers, err := b.callersAtStart(serving)
+	if err != nil {
 		return err
 	}
-	if !b.grants(func(g consent.Grant) bool { return !g.Empty() }) {
+	if b.admit(callers); !serving && !b.grants(func(g consent.Grant) bool { return !g.Empty() }) {
 		return ErrNothingAllowed
 	}
-	var admitted []consent.Caller
-	for _, c := range b.callers {
-		admitted = append(admitted, consent.Caller{ID: idOf(c), Grant: c.Grant})
-	}
-	b.authority = consent.New(admitted, consent.SystemClock(), b.host.options.Changed)
-	return nil
-}
-
-// grants reports whether any caller starts with a grant of that kind.
-func (b *Bridge) grants(kind func(consent.Grant) bool) bool {
-	return slices.ContainsFunc(b.callers, func(c settings.Caller) bool { return kind(c.Grant) })
-}
-
-func (b *Bridge) openCapabilities() (engine.Capabilities, error) {
-	b.folders, b.shell = folders.New(b.host.storage()), shell.New(b.host.options.Changed)
-	b.closers = append(b.closers, b.shell.Close, func() { _ = b.folders.Keep(nil) }) // They were only read.
-	err := b.openApps()
-	// Folders and the shell work without a display.
-	if errors.Is(err, platform.ErrNoDesktop) && b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 }) {
-		b.noDesktop, err = err, nil
-	}
-	if err == nil {
-		err = b.followGrants()
-	}
-	return engine.Capabilities{Apps: b.apps, NoDesktop: b.noDesktop, Folders: b.folders, Shell: b.shell}, err
-}
-
-// followGrants readies what the grants in force need, and lets go of folders that none has.
-func (b *Bridge) followGrants() error {
-	var paths []string
-	for _, c := range b.authority.View().Callers {
-		if paths = append(paths, c.Grant.Folders...); c.Grant.Shell {
-			b.shell.Prepare()
-		}
-		if b.apps != nil {
-			b.apps.Prepare(c.Grant.Apps)
-		}
-	}
-	return b.folders.Keep(paths)
-}
-
-func (b *Bridge) openApps() (err error) {
-	if b.desktop, err = native.Open(); err != nil {
+	if err := h.store.Unlock(); err != nil {
 		return err
 	}
-	b.closers = append(b.closers, b.desktop.Close)
-	if err := b.desktop.Claim(b.host.name()); err != nil {
+	if err := b.openCapabilities(); err != nil {
 		return err
 	}
-	b.apps, err = apps.New(b.desktop, apps.Options{
-		Picture: b.options.Picture, Environment: shell.WithoutSecrets(os.Environ()), AtCorner: b.authority.ReachCorner, Locked: b.authority.LockScreen,
-	})
+	b.engine = engine.New(b.authority, h.store.DB, h.options.Log, b.parts, engine.Observers{Audited: b.noteAction, Feed: h.feed})
+	b.closers = append(b.closers, b.engine.Close, b.shutDoors, b.engine.Stop)
+	if err := errors.Join(b.grantAtStart(), b.listen()); err != nil {
+		return err
+	}
+	if serving {
+		if err := b.openServer(); err != nil {
+			return err
+		}
+	}
+	if len(settings.Controllers(callers)) > 0 {
+		if _, err = b.openLink(); err != nil && serving { // Local agents need no Matrix.
+			b.noteConnection(Online, err)
+			return nil
+		}
+	}
 	return err
+}
+
+// grants reports whether any caller has a grant of that kind.
+func (b *Bridge) grants(kind func(consent.Grant) bool) bool {
+	return slices.ContainsFunc(b.authority.View().Callers, func(c consent.CallerView) bool { return kind(c.Grant) })
 }
 
 func (b *Bridge) grantAtStart() error {
 	if b.options.AutoApprove > 0 && !b.grants(func(g consent.Grant) bool { return g.Shell }) {
 		return errors.New("there is nothing to approve: shell commands are not allowed; allow them with deskbridge access --shell")
 	}
-	for _, c := range b.callers {
+	for _, c := range b.authority.View().Callers {
 		if b.options.AutoApprove > 0 && c.Grant.Shell {
-			if err := b.authority.AutoApprove(idOf(c), b.options.AutoApprove); err != nil {
+			if err := b.authority.AutoApprove(c.ID, b.options.AutoApprove); err != nil {
 				return err
 			}
 		}
 		if b.options.Control > 0 && len(c.Grant.Apps) > 0 {
-			if err := b.authority.GrantLease(idOf(c), b.options.Control); err != nil {
+			if err := b.authority.GrantLease(c.ID, b.options.Control); err != nil {
 				return err
 			}
 		}
@@ -211,27 +174,42 @@ func (b *Bridge) grantAtStart() error {
 	return nil
 }
 
+var errEnding = errors.New("the bridge is ending")
+
+func (b *Bridge) shutDoors() {
+	b.doors.Lock()
+	b.closed = true
+	b.doors.Unlock()
+	b.shutServer()
+	b.shutLink()
+}
+
 func (b *Bridge) close() {
-	b.cancel()
+	b.end(nil)
 	for _, closer := range slices.Backward(b.closers) {
 		closer()
 	}
 }
 
-func (b *Bridge) noteConnection(err error) {
+// endIfDoorless ends a bridge that nobody can reach any more, with why if that is a fault.
+func (b *Bridge) endIfDoorless(why error) {
 	b.mu.Lock()
-	b.connection, b.fault = Online, err
-	if err != nil {
-		b.connection = Reconnecting
+	defer b.mu.Unlock()
+	switch {
+	case b.link != nil || b.server != nil:
+	case why != nil:
+		b.end(failure{why})
+	default:
+		b.end(nil)
 	}
-	b.mu.Unlock()
-	b.host.options.Changed()
 }
 
 func (b *Bridge) noteAction(entry journal.AuditEntry) {
 	b.host.options.Log.Info("Action", "caller", entry.Caller, "action", entry.Action, "decision", entry.Decision, "outcome", entry.Outcome, "ms", entry.DurationMs)
 	b.mu.Lock()
-	b.last = &entry
+	if slices.ContainsFunc(b.callers, func(c settings.Caller) bool { return nameOf(c) == entry.Caller }) {
+		b.last[entry.Caller] = entry
+	}
 	b.mu.Unlock()
 	b.host.options.Changed()
 }

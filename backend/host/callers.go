@@ -5,18 +5,39 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"deskbridge/backend/agentapi"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/folders"
 	"deskbridge/backend/matrix"
 	"deskbridge/backend/mindroom"
 	"deskbridge/backend/settings"
+	"deskbridge/backend/userfile"
 )
 
 // ErrNotPaired means that there is no caller yet.
 var ErrNotPaired = errors.New("no agent is paired")
 
+func nameOf(c settings.Caller) string {
+	if c.IsLocal() {
+		return agentapi.LocalName
+	}
+	return mindroom.CallerName(c.Requester, c.Agent)
+}
+
+// withLocal returns the callers with the local one among them.
+func withLocal(callers []settings.Caller) []settings.Caller {
+	if slices.ContainsFunc(callers, settings.Caller.IsLocal) {
+		return callers
+	}
+	return append(callers, settings.Caller{Grant: consent.Change{}.Apply(consent.Grant{})})
+}
+
 func idOf(c settings.Caller) consent.CallerID {
+	if c.IsLocal() {
+		return agentapi.Local
+	}
 	return mindroom.CallerID(c.Controller, c.Requester, c.Agent)
 }
 
@@ -41,73 +62,26 @@ func replaceApps(grant consent.Grant, apps []string) consent.Grant {
 	return consent.Change{ClearApps: len(apps) > 0, AddApps: resolveApps(apps)}.Apply(grant)
 }
 
-// Overrides replace parts of the saved setup for one run.
-type Overrides struct {
-	Controller               matrix.Pin
-	Requesters, Agents, Apps []string
-}
-
-// apply returns the callers of a run. One that is not saved gets only what all saved callers of its
-// controller have.
-func (o Overrides) apply(saved []settings.Caller) ([]settings.Caller, error) {
-	if err := errors.Join(mindroom.ValidateNames(o.Requesters, o.Agents), consent.Grant{Apps: o.Apps}.Validate()); err != nil {
-		return nil, err
-	}
-	controllers := settings.Controllers(saved)
-	if o.Controller != (matrix.Pin{}) {
-		if err := mindroom.ValidateController(o.Controller); err != nil {
-			return nil, err
-		}
-		if !slices.Contains(controllers, o.Controller) && (len(o.Requesters) == 0 || len(o.Agents) == 0 || len(o.Apps) == 0) {
-			return nil, errors.New("a controller that is not saved needs --allow-requester, --allow-agent and --allow-app")
-		}
-		controllers = []matrix.Pin{o.Controller}
-	}
-	var callers []settings.Caller
-	for _, controller := range controllers {
-		own := slices.DeleteFunc(slices.Clone(saved), func(c settings.Caller) bool { return c.Controller != controller })
-		for _, c := range o.names(controller, own) {
-			if index := indexOf(own, c); index >= 0 {
-				c.Grant = own[index].Grant
-			} else if len(own) > 0 {
-				c.Grant = own[0].Grant
-				for _, other := range own {
-					c.Grant = c.Grant.Intersect(other.Grant)
-				}
-			}
-			if c.Grant = replaceApps(c.Grant, o.Apps); indexOf(callers, c) < 0 {
-				callers = append(callers, c)
-			}
-		}
-	}
-	if len(callers) == 0 {
-		return nil, ErrNotPaired
-	}
-	return callers, nil
-}
-
-// names returns a controller's saved callers with the overriding names in place of theirs.
-func (o Overrides) names(controller matrix.Pin, saved []settings.Caller) []settings.Caller {
-	or := func(names []string, name string) []string {
-		if len(names) > 0 {
-			return names
-		}
-		return []string{name}
-	}
-	callers := cross(controller, o.Requesters, o.Agents)
-	for _, c := range saved {
-		callers = append(callers, cross(controller, or(o.Requesters, c.Requester), or(o.Agents, c.Agent))...)
-	}
-	return callers
-}
-
-// selects reports whether a name that the person gave means this caller. No name means all.
+// selects reports whether a name that the person gave means this caller. No name means all of
+// MindRoom's, and "local" never means one of those.
 func selects(name string, c settings.Caller) bool {
-	return slices.Contains([]string{"", c.Agent, mindroom.CallerName(c.Requester, c.Agent), string(idOf(c))}, name)
+	if c.IsLocal() || meansLocal(name) {
+		return c.IsLocal() && meansLocal(name)
+	}
+	return slices.Contains([]string{"", c.Agent, nameOf(c), string(idOf(c))}, name)
+}
+
+func meansLocal(name string) bool { return strings.EqualFold(name, string(agentapi.Local)) }
+
+func noSuchCaller(name string) error {
+	if name == "" {
+		return ErrNotPaired
+	}
+	return fmt.Errorf("no caller is named %q; deskbridge access lists them", name)
 }
 
 // ChangeAccess edits the saved grant of the callers that name selects: by agent name, shown name or
-// id, or all of them if it is empty. A bridge in this process follows at once. One in another
+// id, or all of MindRoom's if it is empty. A bridge in this process follows at once. One in another
 // process follows at once as far as access is taken away, and otherwise from its next start.
 func (h *Host) ChangeAccess(name string, change consent.Change) error {
 	change.AddApps, change.RemoveApps = resolveApps(change.AddApps), slices.Concat(change.RemoveApps, resolveApps(change.RemoveApps))
@@ -117,11 +91,11 @@ func (h *Host) ChangeAccess(name string, change consent.Change) error {
 	}
 	defer h.options.Changed()
 	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
-		if len(callers) == 0 {
-			return nil, ErrNotPaired
+		if meansLocal(name) {
+			callers = withLocal(callers)
 		}
 		if !slices.ContainsFunc(callers, func(c settings.Caller) bool { return selects(name, c) }) {
-			return nil, fmt.Errorf("no caller is named %q; deskbridge access lists them", name)
+			return nil, noSuchCaller(name)
 		}
 		for i, c := range callers {
 			if selects(name, c) {
@@ -136,10 +110,7 @@ func (h *Host) ChangeAccess(name string, change consent.Change) error {
 	if bridge, err := h.Bridge(); err == nil {
 		return bridge.changeGrants(name, change, bridge.authority.Change)
 	}
-	if _, err := h.ask(request{Narrow: &narrowing{Name: name, Change: change}}); err != nil && !errors.Is(err, ErrNotRunning) {
-		return fmt.Errorf("the change is saved, but the running bridge did not take it (%w); stop that bridge", err)
-	}
-	return nil
+	return h.narrowElsewhere(request{Narrow: &narrowing{Name: name, Change: change}})
 }
 
 func (h *Host) storage() folders.Storage {
@@ -153,7 +124,7 @@ func (h *Host) resolveFolders(change consent.Change) (consent.Change, error) {
 		if named == "" { // An unset variable in a script must not grant the working folder.
 			return change, errors.New("a folder's path is empty")
 		}
-		path, err := settings.Absolute(named)
+		path, err := userfile.Absolute(named)
 		if err == nil {
 			path, err = h.storage().Resolve(path)
 		}
@@ -163,7 +134,7 @@ func (h *Host) resolveFolders(change consent.Change) (consent.Change, error) {
 		added = append(added, path)
 	}
 	for _, named := range change.RemoveFolders { // It need not exist any more.
-		path, _ := settings.Absolute(named)
+		path, _ := userfile.Absolute(named)
 		resolved, _ := filepath.EvalSymlinks(path)
 		removed = append(removed, path, resolved)
 	}

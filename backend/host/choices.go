@@ -1,11 +1,9 @@
 package host
 
 import (
-	"slices"
 	"time"
 
 	"deskbridge/backend/consent"
-	"deskbridge/backend/settings"
 )
 
 // GrantControl gives a caller a lease.
@@ -13,7 +11,7 @@ func (b *Bridge) GrantControl(caller consent.CallerID, length time.Duration) err
 	return b.authority.GrantLease(caller, length)
 }
 
-// RevokeControl ends a caller's lease, and with it any input in progress.
+// RevokeControl ends a caller's control, and with it any input in progress.
 func (b *Bridge) RevokeControl(caller consent.CallerID) error {
 	return b.authority.RevokeLease(caller)
 }
@@ -25,25 +23,9 @@ func (b *Bridge) ResetEmergencyStop() { b.authority.ResetCorner() }
 func (b *Bridge) Stop() {
 	b.engine.Stop()
 	if b.options.EndOnStop {
-		b.cancel()
+		b.end(nil)
 	}
 }
 
 // Resume lets agents observe again after Stop.
 func (b *Bridge) Resume() { b.authority.Resume() }
-
-// changeGrants applies a change to the callers that name selects.
-func (b *Bridge) changeGrants(name string, change consent.Change, apply func(consent.CallerID, consent.Change) error) error {
-	for _, c := range b.callers {
-		if selects(name, c) {
-			if err := apply(idOf(c), change); err != nil {
-				return err
-			}
-		}
-	}
-	return b.followGrants()
-}
-
-func (b *Bridge) caller(id consent.CallerID) settings.Caller {
-	return b.callers[slices.IndexFunc(b.callers, func(c settings.Caller) bool { return idOf(c) == id })]
-}

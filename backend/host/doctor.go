@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
 	"deskbridge/backend/folders"
 	"deskbridge/backend/imaging"
+	"deskbridge/backend/matrix"
 	"deskbridge/backend/settings"
+	"deskbridge/platform"
 	"deskbridge/platform/native"
 )
 
@@ -39,6 +42,9 @@ func finding(check string, err error, good string) Finding {
 	return Finding{Check: check, Verdict: Good, Detail: good}
 }
 
+// Requirements says what apps need of this system, and whether it is there.
+func Requirements() []platform.Requirement { return native.Requirements() }
+
 // Doctor tries each thing that the bridge depends on. It sends no input, and disturbs no running bridge.
 func (h *Host) Doctor(ctx context.Context) []Finding {
 	pictures := finding("pictures", nil, "libjpeg-turbo")
@@ -60,7 +66,21 @@ func (h *Host) Doctor(ctx context.Context) []Finding {
 		granted := folders.New(h.storage())
 		findings = append(findings, finding("folders", errors.Join(granted.Keep(paths), granted.Keep(nil)), "each can be opened"))
 	}
-	return append(append(findings, display, pictures), h.checkMatrix(ctx)...)
+	findings = append(findings, display, pictures)
+	for _, needed := range native.Requirements() {
+		if check := strings.ToLower(needed.Name); check != display.Check {
+			findings = append(findings, Finding{Check: check, Verdict: Good, Detail: "available"})
+			if needed.Problem != "" {
+				findings[len(findings)-1] = Finding{Check: check, Verdict: map[bool]Verdict{true: Limited, false: display.Verdict}[needed.Optional], Detail: needed.Problem}
+			}
+		}
+	}
+	if serving, _ := h.serving(); serving {
+		if findings = append(findings, finding("server", h.store.Unlock(), "on, for this computer only")); len(settings.Controllers(callers)) == 0 {
+			return findings
+		}
+	}
+	return append(findings, h.checkMatrix(ctx)...)
 }
 
 func checkDisplay(ctx context.Context) Finding {
@@ -69,7 +89,7 @@ func checkDisplay(ctx context.Context) Finding {
 		return finding("display", err, "")
 	}
 	defer desktop.Close()
-	capability, err := apps.New(desktop, apps.Options{Picture: DefaultPicture, AtCorner: func() {}, Locked: func() {}})
+	capability, err := apps.New(desktop, apps.Options{Picture: DefaultPicture, AtCorner: func() {}, Locked: func() {}, StopKeys: func() {}})
 	if err != nil {
 		return finding("display", err, "")
 	}
@@ -78,7 +98,7 @@ func checkDisplay(ctx context.Context) Finding {
 }
 
 func (h *Host) checkMatrix(ctx context.Context) []Finding {
-	channel, err := h.openChannel(nil)
+	channel, err := h.openChannel(matrix.Proxy{})
 	if err != nil {
 		return []Finding{finding("sign-in", err, "")}
 	}
@@ -92,7 +112,7 @@ func (h *Host) checkMatrix(ctx context.Context) []Finding {
 		return findings
 	}
 	callers, err := h.store.Callers()
-	if err == nil && len(callers) == 0 {
+	if err == nil && len(settings.Controllers(callers)) == 0 {
 		err = ErrNotPaired
 	}
 	if err != nil {

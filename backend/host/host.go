@@ -10,7 +10,8 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"deskbridge/backend/journal"
+	"deskbridge/backend/engine"
+	"deskbridge/backend/matrix"
 	"deskbridge/backend/settings"
 )
 
@@ -23,12 +24,20 @@ type Options struct {
 	Log     *slog.Logger
 	// Changed, if set, is called after anything in the Status has changed. It must not block.
 	Changed func()
+	// Watched keeps the newest runs and their pictures in memory, for Activities.
+	Watched bool
+	// Proxy is used beside, or in place of, the one that the device has saved.
+	Proxy matrix.Proxy
 }
 
 // Host is one storage folder, and the bridge if this process runs it. It is safe for concurrent use.
 type Host struct {
 	options Options
 	store   *settings.Store
+	feed    *engine.Feed
+	folder  folderLock
+
+	starting, tokens sync.Mutex
 
 	mu      sync.Mutex
 	bridge  *Bridge
@@ -48,12 +57,16 @@ func Open(options Options) (*Host, error) {
 	if options.Changed == nil {
 		options.Changed = func() {}
 	}
-	return &Host{options: options, store: store}, nil
+	h := &Host{options: options, store: store}
+	if options.Watched {
+		h.feed = engine.NewFeed(options.Changed)
+	}
+	return h, nil
 }
 
 // Close ends the bridge, if there is one, and closes the storage folder.
 func (h *Host) Close() error {
-	h.Disconnect()
+	h.End()
 	return h.store.Close()
 }
 
@@ -70,17 +83,12 @@ func (h *Host) Bridge() (*Bridge, error) {
 	return h.bridge, nil
 }
 
-// Disconnect ends the bridge that this process runs, if any, and waits until it has.
-func (h *Host) Disconnect() {
+// End ends the bridge that this process runs, if any, and waits until it has.
+func (h *Host) End() {
 	if bridge, err := h.Bridge(); err == nil {
-		bridge.cancel()
+		bridge.end(nil)
 		<-bridge.done
 	}
-}
-
-// Audit returns the newest entries of the audit log, oldest first.
-func (h *Host) Audit(limit int) ([]journal.AuditEntry, error) {
-	return h.store.DB.RecentAudit(limit)
 }
 
 // Version returns the version that Go stamped into the program from git.

@@ -13,9 +13,25 @@ import (
 
 // Claim claims a pairing code and saves nothing. It returns the line to send in the chat.
 func (h *Host) Claim(ctx context.Context, setup mindroom.Setup) (confirm string, err error) {
+	return h.claim(ctx, setup, matrix.Proxy{})
+}
+
+func (h *Host) claim(ctx context.Context, setup mindroom.Setup, proxy matrix.Proxy) (confirm string, err error) {
 	if err := setup.Validate(); err != nil {
 		return "", err
 	}
+	if bridge, err := h.Bridge(); err == nil { // Other agents go on meanwhile.
+		running, err := bridge.openLink()
+		if err != nil {
+			return "", err
+		}
+		if confirm, err = running.claim(ctx, setup); err != nil && !slices.Contains(settings.Controllers(bridge.admitted()), setup.Controller) {
+			running.channel.Distrust(setup.Controller)
+		}
+		return confirm, err
+	}
+	h.starting.Lock() // A bridge would be a second reader of the device's messages.
+	defer h.starting.Unlock()
 	unlock, err := h.lock()
 	if err != nil {
 		return "", err
@@ -26,7 +42,7 @@ func (h *Host) Claim(ctx context.Context, setup mindroom.Setup) (confirm string,
 		return "", err
 	}
 	// Paired controllers are heard too, so that a command of theirs is answered and not lost.
-	channel, err := h.openChannel(slices.DeleteFunc(settings.Controllers(callers), func(pin matrix.Pin) bool { return pin.User == setup.Controller.User }))
+	channel, err := h.openChannel(proxy, slices.DeleteFunc(settings.Controllers(callers), func(pin matrix.Pin) bool { return pin.User == setup.Controller.User })...)
 	if err != nil {
 		return "", err
 	}
@@ -36,28 +52,19 @@ func (h *Host) Claim(ctx context.Context, setup mindroom.Setup) (confirm string,
 	if err := channel.Trust(ctx, setup.Controller); err != nil {
 		return "", err
 	}
-
-	door := mindroom.New(channel, h.store.DB, h.options.Log, nil, func(error) {})
-	ctx, cancel := context.WithCancelCause(ctx)
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		cancel(door.Run(ctx))
-	}()
-	confirm, err = door.Pair(ctx, setup.Controller, setup.Code)
-	cancel(nil)
-	<-ended
-	return confirm, err
+	passing := h.runLink(channel, nil, func(error) {}, func(*link, error) {})
+	defer passing.shut()
+	return passing.claim(ctx, setup)
 }
 
-func (h *Host) openChannel(pins []matrix.Pin) (*matrix.Channel, error) {
-	if _, err := matrix.SavedDevice(h.store.DB); err != nil {
-		return nil, err
+func (l *link) claim(ctx context.Context, setup mindroom.Setup) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(l.life, func() { cancel(context.Cause(l.life)) })()
+	if err := l.channel.Trust(ctx, setup.Controller); err != nil {
+		return "", err
 	}
-	if err := h.store.Unlock(); err != nil {
-		return nil, err
-	}
-	return matrix.Open(h.store.DB, h.options.Log, pins)
+	return l.door.Pair(ctx, setup.Controller, setup.Code)
 }
 
 // Pair claims a pairing code and, once the agent has accepted, saves its callers. Those paired
@@ -70,28 +77,66 @@ func (h *Host) Pair(ctx context.Context, setup mindroom.Setup, apps []string) (c
 	if len(setup.Agents) == 0 {
 		return "", errors.New("the agent's name is missing")
 	}
+	device, err := matrix.SavedDevice(h.store.DB)
+	if err != nil {
+		return "", err
+	}
 	if len(setup.Requesters) == 0 {
-		device, err := matrix.SavedDevice(h.store.DB)
-		if err != nil {
-			return "", err
-		}
 		setup.Requesters = []string{device.User.String()}
 	}
-	if confirm, err = h.Claim(ctx, setup); err != nil {
+	// The reply speaks of its own homeserver, which a dedicated account may not be on.
+	if named, _ := matrix.Normalize(setup.Homeserver); setup.CloudflareAccess && named == device.Homeserver {
+		device.Proxy.CloudflareAccess = true
+	}
+	if confirm, err = h.claim(ctx, setup, device.Proxy); err != nil {
 		return "", err
 	}
 	defer h.options.Changed()
-	return confirm, h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
-		callers = slices.DeleteFunc(callers, func(c settings.Caller) bool {
-			return c.Controller.User == setup.Controller.User && c.Controller != setup.Controller
-		})
-		for _, paired := range cross(setup.Controller, setup.Requesters, setup.Agents) {
-			index := indexOf(callers, paired)
+	replaced := func(c settings.Caller) bool {
+		return c.Controller.User == setup.Controller.User && c.Controller != setup.Controller
+	}
+	paired := cross(setup.Controller, setup.Requesters, setup.Agents)
+	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
+		callers = slices.DeleteFunc(callers, replaced)
+		for i := range paired {
+			index := indexOf(callers, paired[i])
 			if index < 0 {
-				index, callers = len(callers), append(callers, paired)
+				index, callers = len(callers), append(callers, paired[i])
 			}
 			callers[index].Grant = replaceApps(callers[index].Grant, apps)
+			paired[i] = callers[index]
 		}
 		return callers, nil
 	})
+	if bridge, notRunning := h.Bridge(); err == nil && notRunning == nil {
+		bridge.admit(paired)
+		bridge.dismiss(replaced)
+	}
+	return confirm, errors.Join(err, matrix.SaveProxy(h.store.DB, h.options.Proxy.Or(device.Proxy)))
+}
+
+// Unpair forgets the MindRoom callers that name selects, with their grants and their history, and
+// ends what they are doing wherever the bridge runs. It returns their names.
+func (h *Host) Unpair(name string) (names []string, err error) {
+	defer h.options.Changed()
+	named := func(c settings.Caller) bool { return name != "" && !c.IsLocal() && selects(name, c) }
+	var gone []settings.Caller
+	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
+		if gone = slices.DeleteFunc(slices.Clone(callers), func(c settings.Caller) bool { return !named(c) }); len(gone) == 0 {
+			return nil, noSuchCaller(name)
+		}
+		return slices.DeleteFunc(callers, named), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if bridge, notRunning := h.Bridge(); notRunning == nil {
+		bridge.dismiss(named)
+	} else {
+		err = h.narrowElsewhere(request{Dismiss: name})
+	}
+	for _, c := range gone {
+		names, err = append(names, nameOf(c)), errors.Join(err, mindroom.Forget(h.store.DB, idOf(c)))
+	}
+	return names, err
 }

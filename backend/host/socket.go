@@ -12,13 +12,16 @@ import (
 	"time"
 
 	"deskbridge/backend/consent"
+	"deskbridge/backend/settings"
 )
 
 // request is all that another process can ask of a running bridge. Nothing here widens anything:
 // any program that runs as the person can use this socket. Every request is answered with the status.
 type request struct {
-	Stop   bool       `json:"stop,omitempty"`
-	Narrow *narrowing `json:"narrow,omitempty"`
+	Stop     bool       `json:"stop,omitempty"`
+	Narrow   *narrowing `json:"narrow,omitempty"`
+	Dismiss  string     `json:"dismiss,omitempty"` // A caller's name.
+	NewToken bool       `json:"newToken,omitempty"`
 }
 
 type narrowing struct {
@@ -79,13 +82,19 @@ func (b *Bridge) serve(conn net.Conn) {
 	if narrow := asked.Narrow; narrow != nil {
 		_ = b.changeGrants(narrow.Name, narrow.Change, b.authority.Narrow) // Taking away cannot fail.
 	}
+	if asked.Dismiss != "" {
+		b.dismiss(func(c settings.Caller) bool { return selects(asked.Dismiss, c) })
+	}
+	if asked.NewToken {
+		_ = b.followToken() // The old one has ended, whatever else failed.
+	}
 	status, _ := b.host.Status() // What could be read is still worth showing.
 	_ = json.NewEncoder(conn).Encode(status)
 }
 
 // ask sends a request to the bridge of another process, or returns ErrNotRunning.
 func (h *Host) ask(asked request) (status Status, err error) {
-	conn, err := net.DialTimeout("unix", h.holder().Socket, socketLimit)
+	conn, err := net.DialTimeout("unix", holderOf(h.store.Dir).Socket, socketLimit)
 	if err != nil {
 		return Status{}, ErrNotRunning
 	}
@@ -95,9 +104,23 @@ func (h *Host) ask(asked request) (status Status, err error) {
 		err = json.NewDecoder(conn).Decode(&status)
 	}
 	if err != nil {
-		return Status{}, fmt.Errorf("%s did not answer: %w", h.holder().Name, err)
+		return Status{}, fmt.Errorf("%s did not answer: %w", holderOf(h.store.Dir).Name, err)
 	}
 	return status, nil
+}
+
+// answers reports whether a bridge runs on a storage folder.
+func answers(dir string) bool {
+	conn, err := net.DialTimeout("unix", holderOf(dir).Socket, socketLimit)
+	return err == nil && conn.Close() == nil
+}
+
+// narrowElsewhere passes on a saved change to the bridge of another process, if there is one.
+func (h *Host) narrowElsewhere(asked request) error {
+	if _, err := h.ask(asked); err != nil && !errors.Is(err, ErrNotRunning) {
+		return fmt.Errorf("the change is saved, but the running bridge did not take it (%w); stop that bridge", err)
+	}
+	return nil
 }
 
 // StatusAnywhere is Status, with the bridge of whichever process runs it.
@@ -115,7 +138,7 @@ func (h *Host) StopAnywhere() (holder string, err error) {
 		bridge.Stop()
 		return h.name(), nil
 	}
-	holder = h.holder().Name
+	holder = holderOf(h.store.Dir).Name
 	_, err = h.ask(request{Stop: true})
 	return holder, err
 }

@@ -20,6 +20,9 @@ import (
 type Options struct {
 	MaxWidth int // Wider pictures are scaled down to this; nothing is enlarged.
 	Quality  int // 1 to 100.
+
+	MaxHeight int // Likewise, unless it is zero.
+	MaxBytes  int // Unless it is zero, larger pictures get a lower quality, and then a smaller size.
 }
 
 // Picture is an encoded JPEG.
@@ -46,6 +49,23 @@ type stripe struct {
 
 // Encode scales and compresses the pixels. Equal pixels give equal bytes.
 func (e *Encoder) Encode(source platform.Pixels, options Options) (Picture, error) {
+	for {
+		picture, err := e.encode(source, options)
+		switch {
+		case err != nil || options.MaxBytes == 0 || len(picture.JPEG) <= options.MaxBytes:
+			return picture, err
+		case options.Quality > lowestFittedQuality:
+			options.Quality = max(lowestFittedQuality, options.Quality*options.MaxBytes/len(picture.JPEG)-5)
+		default:
+			options.MaxWidth = picture.Size.X * 3 / 4
+		}
+	}
+}
+
+// lowestFittedQuality still leaves small text legible.
+const lowestFittedQuality = 50
+
+func (e *Encoder) encode(source platform.Pixels, options Options) (Picture, error) {
 	from := image.Pt(source.Width, source.Height)
 	if from.X < 1 || from.Y < 1 {
 		return Picture{}, errors.New("the picture is empty")
@@ -53,6 +73,9 @@ func (e *Encoder) Encode(source platform.Pixels, options Options) (Picture, erro
 	size := from
 	if size.X > options.MaxWidth {
 		size = image.Pt(options.MaxWidth, max(1, (from.Y*options.MaxWidth+from.X/2)/from.X))
+	}
+	if options.MaxHeight > 0 && size.Y > options.MaxHeight {
+		size = image.Pt(max(1, (from.X*options.MaxHeight+from.Y/2)/from.Y), options.MaxHeight)
 	}
 	if e.scaler == nil || e.scaler.from != from || e.scaler.to != size || e.quality != options.Quality {
 		*e = Encoder{
@@ -96,18 +119,4 @@ func (e *Encoder) refresh(source platform.Pixels, next *atomic.Int32) error {
 		e.stripes[i] = stripe{source: hash, jpeg: encoded}
 	}
 	return nil
-}
-
-// Grey is every byte of a masked pixel.
-const Grey = 0x80
-
-// Mask paints an area, given in pixels, grey.
-func Mask(pixels platform.Pixels, area image.Rectangle) {
-	area = area.Intersect(image.Rect(0, 0, pixels.Width, pixels.Height))
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		row := pixels.Row(y)[area.Min.X*platform.BytesPerPixel : area.Max.X*platform.BytesPerPixel]
-		for i := range row {
-			row[i] = Grey
-		}
-	}
 }

@@ -54,9 +54,14 @@ func (tx *Tx) FindCommand(origin, requestID string) (c Command, found bool, err 
 	return c, err == nil, err
 }
 
-// UnfinishedCommands lists the commands that have no reply, oldest first.
-func (tx *Tx) UnfinishedCommands() ([]Command, error) {
-	return Select(tx, tx.scanCommand, "SELECT "+commandColumns+" FROM commands WHERE state != 'completed' ORDER BY id")
+// UnfinishedCommands lists the commands that have no reply, of the origins with a prefix, oldest first.
+func (tx *Tx) UnfinishedCommands(prefix string) ([]Command, error) {
+	return Select(tx, tx.scanCommand, "SELECT "+commandColumns+" FROM commands WHERE state != 'completed' AND instr(origin, ?) = 1 ORDER BY id", prefix)
+}
+
+// ForgetCommands removes a caller's completed commands.
+func (tx *Tx) ForgetCommands(caller string) error {
+	return tx.Exec("DELETE FROM commands WHERE caller = ? AND state = 'completed'", caller)
 }
 
 // ErrFull means that nothing more can be taken until work in progress has ended.

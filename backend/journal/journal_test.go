@@ -1,10 +1,13 @@
 package journal
 
 import (
+	"database/sql"
 	"errors"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -92,10 +95,51 @@ func TestAuditKeepsTheNewestEntries(t *testing.T) {
 		return tx.Exec("INSERT INTO audit VALUES (?, 0, '', '', 'old', '', '', 0)", MaxAuditEntries)
 	}))
 	require.NoError(t, db.Audit(AuditEntry{Action: "new'); DROP TABLE audit; --"}))
-	entries, err := db.RecentAudit(10)
+	entries, err := db.FindAudit(AuditFilter{Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, entries, 2)
-	assert.Equal(t, []string{"old", "new'); DROP TABLE audit; --"}, []string{entries[0].Action, entries[1].Action})
+	assert.Equal(t, []string{"old", "new'); DROP TABLE audit; --"}, []string{entries[1].Action, entries[0].Action})
+}
+
+func TestAuditIsFilteredPagedAndSafeInASpreadsheet(t *testing.T) {
+	db := newDB(t)
+	for i := range 2*auditPage + 10 {
+		entry := AuditEntry{Time: time.Now(), Caller: "one", Action: "mouse.click", Outcome: "completed"}
+		if i%auditPage == 0 {
+			entry = AuditEntry{Time: time.Now().Add(-time.Duration(i) * time.Second), Caller: "=Two;+cmd", Action: "file.read", Outcome: "failed"}
+		}
+		require.NoError(t, db.Audit(entry))
+	}
+	for filter, want := range map[AuditFilter][]int64{
+		{Caller: " two"}: {4001, 2001, 1}, {Action: "FILE", Before: 4001}: {2001, 1}, {Outcome: "failed", Hours: 1}: {2001, 1},
+		{Outcome: "fail"}: nil, {Caller: "%"}: nil, {Limit: 2}: {4010, 4009},
+	} {
+		entries, err := db.FindAudit(filter)
+		require.NoError(t, err)
+		var got []int64
+		for _, entry := range entries {
+			got = append(got, entry.ID)
+		}
+		assert.Equal(t, want, got, filter)
+	}
+	var file strings.Builder
+	require.NoError(t, WriteAuditCSV(&file, []AuditEntry{{Caller: "=Two;+cmd"}}))
+	assert.Contains(t, file.String(), ",'=Two;'+cmd,")
+}
+
+func TestSetupOfTheFirstSchemaOpensWhole(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "db")
+	first, err := migrations.ReadFile("migrations/0001.sql")
+	require.NoError(t, err)
+	old, err := sql.Open("sqlite", path)
+	require.NoError(t, err)
+	_, err = old.Exec(string(first) + "INSERT INTO matrix_device VALUES (1, 'https://x', '@me:x', 'D', 'k', x'00', x'00', 1, 's'); PRAGMA user_version = 1")
+	require.NoError(t, errors.Join(err, old.Close()))
+	var user, headers string
+	require.NoError(t, open(t, path).Read(func(tx *Tx) error {
+		return tx.Get("SELECT user_id, headers_file FROM matrix_device").Scan(&user, &headers)
+	}))
+	assert.Equal(t, "@me:x", user+headers)
 }
 
 func TestDatabaseOfANewerVersionIsRefused(t *testing.T) {

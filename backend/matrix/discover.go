@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -19,8 +20,16 @@ const discoveryLimit = 10 * time.Second
 
 // Discover returns the base URL of a homeserver, given as a URL or as a server name such as
 // "example.org". A name is looked up in its well-known file first, a URL only if it is no
-// homeserver itself.
+// homeserver itself. No credential is sent, so a proxy that turns us away counts as the homeserver.
 func Discover(ctx context.Context, server string) (string, error) {
+	homeserver, err := discover(ctx, server)
+	if errors.Is(err, ErrGuarded) {
+		err = nil
+	}
+	return homeserver, err
+}
+
+func discover(ctx context.Context, server string) (string, error) {
 	base, err := Normalize(server)
 	if err != nil {
 		return "", err
@@ -55,7 +64,7 @@ func Normalize(server string) (string, error) {
 }
 
 func wellKnown(ctx context.Context, base string) (homeserver string, found bool) {
-	client, err := newClient(base, "")
+	client, err := newClient(base, "", nil)
 	if err != nil {
 		return "", false
 	}
@@ -79,7 +88,7 @@ func wellKnown(ctx context.Context, base string) (homeserver string, found bool)
 }
 
 func probe(ctx context.Context, homeserver string) error {
-	client, err := newClient(homeserver, "")
+	client, err := newClient(homeserver, "", nil)
 	if err != nil {
 		return err
 	}

@@ -30,8 +30,16 @@ func TestPlainHTTPIsForPrivateNetworksOnly(t *testing.T) {
 func TestPasswordFollowsNoRedirect(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the request was passed on") }))
 	defer elsewhere.Close()
-	redirecting := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
+	redirecting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			_, _ = w.Write([]byte(`{"flows": [{"type": "m.login.password"}]}`))
+			return
+		}
+		http.Redirect(w, r, elsewhere.URL, http.StatusTemporaryRedirect)
+	}))
 	defer redirecting.Close()
-	_, err := SignIn(t.Context(), redirecting.URL, "me", "secret", nil)
-	assert.ErrorContains(t, err, "HTTP 307")
+	server, err := Reach(t.Context(), redirecting.URL, Proxy{})
+	require.NoError(t, err)
+	defer server.Close()
+	assert.ErrorContains(t, server.SignInWithPassword(t.Context(), "me", "secret"), "HTTP 307")
 }

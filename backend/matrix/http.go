@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"go.mau.fi/util/retryafter"
@@ -16,7 +18,8 @@ import (
 // requestLimit bounds one request, and is longer than a sync's long poll.
 const requestLimit = 45 * time.Second
 
-func newClient(homeserver, token string) (*mautrix.Client, error) {
+// newClient returns a client that passes the gate, if it is given one.
+func newClient(homeserver, token string, gate *gate) (*mautrix.Client, error) {
 	client, err := mautrix.NewClient(homeserver, "", token)
 	if err != nil {
 		return nil, err
@@ -37,6 +40,9 @@ func newClient(homeserver, token string) (*mautrix.Client, error) {
 		// A redirect would take the password or token to an address that the person never saw.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+	if gate != nil {
+		client.Client.Transport = gate.around(client.Client.Transport, client.HomeserverURL)
+	}
 	return client, nil
 }
 
@@ -48,13 +54,26 @@ func status(err error) int {
 	return 0
 }
 
+// guarded reports whether a request was turned away by something in front of the homeserver.
+func guarded(err error) bool {
+	failure, _ := errors.AsType[mautrix.HTTPError](err)
+	return turnsAway(status(err)) && (failure.RespError == nil || !strings.HasPrefix(failure.RespError.ErrCode, "M_"))
+}
+
+func turnsAway(status int) bool {
+	return slices.Contains([]int{http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusUnauthorized, http.StatusForbidden}, status)
+}
+
+// ErrGuarded is wrapped when a proxy in front of the homeserver did not let a request through.
+var ErrGuarded = errors.New("a proxy in front of it wants credentials, or refused those given")
+
 // passing reports whether a failed request may succeed unchanged.
 func passing(err error) bool {
 	if _, ok := errors.AsType[mautrix.HTTPError](err); !ok {
 		return false
 	}
 	code := status(err)
-	return code < 400 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
+	return guarded(err) || code < 400 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
 }
 
 // The waits between attempts. The longest keeps reconnection within three seconds.
@@ -100,11 +119,13 @@ var ErrSignedOut = errors.New("this computer was signed out of Matrix, so it mus
 
 // explain turns a failed request of the signed-in device into words for the person.
 func (c *Channel) explain(err error) error {
-	if status(err) == http.StatusUnauthorized || errors.Is(err, mautrix.MForbidden) || errors.Is(err, mautrix.MUserDeactivated) {
+	if tokenRefused(err) || errors.Is(err, mautrix.MForbidden) || errors.Is(err, mautrix.MUserDeactivated) {
 		return ErrSignedOut
 	}
 	return describe(c.Device.Homeserver, err)
 }
+
+func tokenRefused(err error) bool { return status(err) == http.StatusUnauthorized && !guarded(err) }
 
 // describe names the cause of a failed request, without the URL and its tokens.
 func describe(homeserver string, err error) error {
@@ -112,6 +133,8 @@ func describe(homeserver string, err error) error {
 	switch {
 	case !ok:
 		return err
+	case guarded(err):
+		return fmt.Errorf("cannot reach the homeserver %s (HTTP %d): %w", homeserver, status(err), ErrGuarded)
 	case failure.RespError != nil:
 		return fmt.Errorf("the homeserver %s answered %s: %.200s", homeserver, failure.RespError.ErrCode, failure.RespError.Err)
 	case failure.Response != nil:
@@ -119,6 +142,9 @@ func describe(homeserver string, err error) error {
 	}
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		err = cause.Err
+	}
+	if cause, ok := errors.AsType[accessError](err); ok {
+		return cause
 	}
 	return fmt.Errorf("cannot reach the homeserver %s (%w); check the address and your network", homeserver, err)
 }

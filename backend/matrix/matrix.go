@@ -1,5 +1,5 @@
-// Package matrix is an end-to-end encrypted channel to pinned Matrix devices. [SignIn] creates this
-// computer's device; [Open] and [Channel.Run] then exchange Olm to-device events, with no room and
+// Package matrix is an end-to-end encrypted channel to pinned Matrix devices. [Reach] and a sign-in create
+// this computer's device; [Open] and [Channel.Run] then exchange Olm to-device events, with no room and
 // no inbound port.
 //
 // It uses mautrix's Olm primitives and not its OlmMachine, which keeps ratchets in memory and
@@ -29,6 +29,7 @@ type Device struct {
 	User       id.UserID   `json:"user"`
 	ID         id.DeviceID `json:"id"`
 	Key        id.Ed25519  `json:"key"`
+	Proxy      Proxy       `json:"proxy"`
 }
 
 // ErrNotSignedIn means that there is no device yet.
@@ -37,8 +38,8 @@ var ErrNotSignedIn = errors.New("this computer is not signed in to Matrix")
 // SavedDevice returns the device, or ErrNotSignedIn. The database need not be unlocked.
 func SavedDevice(db *journal.DB) (device Device, err error) {
 	err = db.Read(func(tx *journal.Tx) error {
-		return tx.Get("SELECT homeserver, user_id, device_id, ed25519 FROM matrix_device").
-			Scan(&device.Homeserver, &device.User, &device.ID, &device.Key)
+		return tx.Get("SELECT homeserver, user_id, device_id, ed25519, cloudflare_access, headers_file FROM matrix_device").
+			Scan(&device.Homeserver, &device.User, &device.ID, &device.Key, &device.Proxy.CloudflareAccess, &device.Proxy.HeadersFile)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotSignedIn
@@ -71,6 +72,7 @@ type Channel struct {
 	db       *journal.DB
 	log      *slog.Logger
 	client   *mautrix.Client
+	gate     *gate
 	identity id.Curve25519
 	wake     chan struct{} // The outbox has something new.
 
@@ -81,13 +83,18 @@ type Channel struct {
 }
 
 // Open prepares a channel that trusts the pins. It sends nothing yet. The database must be unlocked.
-func Open(db *journal.DB, log *slog.Logger, pins []Pin) (*Channel, error) {
+// What proxy names is used beside, or in place of, what the device has saved.
+func Open(db *journal.DB, log *slog.Logger, pins []Pin, proxy Proxy) (*Channel, error) {
 	device, err := SavedDevice(db)
 	if err != nil {
 		return nil, err
 	}
+	gate, err := proxy.Or(device.Proxy).open(device.Homeserver)
+	if err != nil {
+		return nil, err
+	}
 	c := &Channel{
-		Device: device, db: db, log: log, wake: make(chan struct{}, 1),
+		Device: device, db: db, log: log, gate: gate, wake: make(chan struct{}, 1),
 		peers: map[Pin]id.Curve25519{}, renewed: map[Pin]time.Time{}, uploads: map[Pin]upload{},
 	}
 	var token []byte
@@ -110,7 +117,7 @@ func Open(db *journal.DB, log *slog.Logger, pins []Pin) (*Channel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the Matrix session: %w", err)
 	}
-	c.client, err = newClient(device.Homeserver, string(token))
+	c.client, err = newClient(device.Homeserver, string(token), gate)
 	return c, err
 }
 
@@ -122,7 +129,7 @@ const lastDelivery = 2 * time.Second
 //
 // Before returning it calls finish, which may still queue events, and tries to deliver those.
 func (c *Channel) Run(ctx context.Context, handler Handler, finish func()) error {
-	defer c.client.Client.CloseIdleConnections()
+	defer c.release()
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.receive(groupCtx, handler) })
 	group.Go(func() error { return c.keepDelivering(groupCtx) })
@@ -136,6 +143,12 @@ func (c *Channel) Run(ctx context.Context, handler Handler, finish func()) error
 	defer cancel()
 	_ = c.deliver(last) // What is left goes out at the next start.
 	return err
+}
+
+// release lets go of what a channel holds between requests.
+func (c *Channel) release() {
+	c.gate.close()
+	c.client.Client.CloseIdleConnections()
 }
 
 func unseal(tx *journal.Tx, row journal.Row) ([]byte, error) {

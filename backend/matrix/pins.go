@@ -156,3 +156,11 @@ func (c *Channel) keepVerifying(ctx context.Context) error {
 		}
 	}
 }
+
+// Paired reports whether the saved device has ever had a session with a pin. A new one has not.
+func Paired(db *journal.DB, pin Pin) (paired bool, err error) {
+	err = db.Read(func(tx *journal.Tx) error {
+		return tx.Get("SELECT EXISTS (SELECT 1 FROM matrix_sessions JOIN matrix_peers USING (curve25519) WHERE ed25519 = ?)", pin.Key).Scan(&paired)
+	})
+	return paired, err
+}

@@ -48,7 +48,7 @@ func (c *Channel) keepDelivering(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // Being told to end is no failure.
-		case status(err) == http.StatusUnauthorized:
+		case tokenRefused(err):
 			return ErrSignedOut
 		case err != nil:
 			_ = pause(ctx, err, attempt)

@@ -31,6 +31,16 @@ func newJob(from matrix.Pin, c command) *job {
 	}}
 }
 
+func (j *job) do(step action.Step) { j.run.Steps = []action.Step{step} }
+
+// step returns the run's one step, which is empty until the job has been translated.
+func (j *job) step() action.Step {
+	if len(j.run.Steps) == 0 {
+		return action.Step{}
+	}
+	return j.run.Steps[0]
+}
+
 // admit decides, in the transaction that decrypted it, whether a command is answered from the
 // journal, refused, or stored and run.
 func (d *Door) admit(tx *journal.Tx, message matrix.Message) error {
@@ -62,7 +72,7 @@ func (d *Door) admit(tx *journal.Tx, message matrix.Message) error {
 	if c.Sequence <= mark {
 		return d.refuse(tx, j, action.Errorf(action.Replayed, "The command came out of order: its session has already passed that sequence number."))
 	}
-	if asked, ok := j.run.Step.Params.(action.Request); ok {
+	if asked, ok := j.step().Params.(action.Request); ok {
 		return d.answerRequestStatus(tx, j, asked.ID)
 	}
 	j.run.Command, err = tx.AddCommand(journal.Command{

@@ -37,7 +37,7 @@ func TestDigestIgnoresHowACommandWasWritten(t *testing.T) {
 func TestTextIsTakenExactlyOrRefused(t *testing.T) {
 	j, err := translated(t, "type_text", `{"app": "a", "state_id": "s", "text": "\ud83c\udf0d \uFFFD"}`)
 	require.NoError(t, err)
-	assert.Equal(t, action.Type{Aim: action.Aim{Target: action.Target{App: "a"}, Frame: "s"}, Text: "🌍 \ufffd"}, j.run.Step.Params)
+	assert.Equal(t, action.Type{Aim: action.Aim{Target: action.Target{App: "a"}, Frame: "s", Permille: true}, Text: "🌍 \ufffd"}, j.step().Params)
 	_, err = translated(t, "type_text", `{"app": "a", "state_id": "s", "text": "\ud83c"}`)
 	assert.ErrorContains(t, err, "not valid Unicode")
 }
@@ -61,9 +61,9 @@ func FuzzCommand(f *testing.F) {
 			require.NotEmpty(t, j.failure(err).Error)
 			return
 		}
-		require.NotEmpty(t, j.run.Step.Name)
-		if j.run.Step.Validate() == nil && j.run.Step.Kind == action.Input {
-			require.GreaterOrEqual(t, j.run.Step.Need().Risk, action.Medium)
+		require.NotEmpty(t, j.step().Name)
+		if j.step().Validate() == nil && j.step().Kind == action.Input {
+			require.GreaterOrEqual(t, j.step().Need().Risk, action.Medium)
 		}
 	})
 }

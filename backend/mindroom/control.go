@@ -2,6 +2,8 @@ package mindroom
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"deskbridge/backend/action"
@@ -11,7 +13,7 @@ import (
 
 // control holds the parameters that all control actions take.
 type control struct {
-	action.Target
+	target
 	Mode     string `json:"observation,omitempty" enum:"both,tree,screenshot,none"`
 	SettleMs int    `json:"settle_ms,omitempty" min:"1" max:"2000"`
 }
@@ -22,21 +24,26 @@ type aimed struct {
 	State string `json:"state_id"`
 }
 
-func (p aimed) aim() action.Aim { return action.Aim{Target: p.Target, Frame: p.State} }
+func (p aimed) aim() action.Aim {
+	return action.Aim{Target: action.Target(p.target), Frame: p.State, Permille: true}
+}
 
 type point struct {
 	X int `json:"x" min:"0" max:"1000"`
 	Y int `json:"y" min:"0" max:"1000"`
 }
 
-func (p point) in(a aimed) action.Move { return action.Move{Aim: a.aim(), X: p.X, Y: p.Y} }
+func (p point) in(a aimed) action.Move {
+	return action.Move{Aim: a.aim(), X: float64(p.X), Y: float64(p.Y)}
+}
 
 // perform sets up a job to run a control step and report the state after it.
 func (j *job) perform(p control, step action.Step) {
 	mode := cmp.Or(p.Mode, modeBoth)
-	j.run.Step, j.run.Settle = step, time.Duration(p.SettleMs)*time.Millisecond
+	j.do(step)
+	j.run.Settle = time.Duration(p.SettleMs) * time.Millisecond
 	if mode != modeNone {
-		j.run.Closing = &action.Capture{Target: p.Target, NoPicture: mode == modeTree}
+		j.run.Closing = new(p.capture(mode, action.Filter{}))
 	}
 	j.render = func(report engine.Report, upload uploader) response {
 		reply := j.success(fields{"action": j.Action})
@@ -57,7 +64,7 @@ func (j *job) perform(p control, step action.Step) {
 func translateLaunch(j *job) error {
 	var p control
 	err := action.Decode(j.Parameters, &p)
-	j.perform(p, action.AppLaunch.With(p.Target))
+	j.perform(p, action.AppLaunch.With(action.Named{Target: action.Target(p.target)}))
 	return err
 }
 
@@ -93,7 +100,7 @@ func translateDrag(j *job) error {
 	}{DurationMs: 500}
 	err := action.Decode(j.Parameters, &p)
 	j.perform(p.control, action.MouseDrag.With(action.Drag{
-		Move: point{p.StartX, p.StartY}.in(p.aimed), EndX: p.EndX, EndY: p.EndY, DurationMs: p.DurationMs,
+		Move: point{p.StartX, p.StartY}.in(p.aimed), EndX: float64(p.EndX), EndY: float64(p.EndY), DurationMs: p.DurationMs,
 	}))
 	return err
 }
@@ -105,8 +112,7 @@ type wheel struct {
 
 func (w wheel) steps() action.Wheel {
 	const stepsPerPage = 3
-	steps := cmp.Or(w.Pages, 1) * stepsPerPage
-	return map[string]action.Wheel{"up": {StepsY: -steps}, "down": {StepsY: steps}, "left": {StepsX: -steps}, "right": {StepsX: steps}}[w.Direction]
+	return action.WheelToward(w.Direction, cmp.Or(w.Pages, 1)*stepsPerPage)
 }
 
 func translateScroll(j *job) error {
@@ -117,7 +123,7 @@ func translateScroll(j *job) error {
 		Y int `json:"y,omitempty" min:"0" max:"1000"`
 	}{X: action.Extent / 2, Y: action.Extent / 2}
 	err := action.Decode(j.Parameters, &p)
-	j.perform(p.control, action.MouseScroll.With(action.Scroll{Move: point{p.X, p.Y}.in(p.aimed), Wheel: p.steps()}))
+	j.perform(p.control, action.MouseScroll.With(action.Scroll{Aim: p.aim(), X: new(float64(p.X)), Y: new(float64(p.Y)), Wheel: p.steps()}))
 	if err == nil && (j.Parameters["x"] == nil) != (j.Parameters["y"] == nil) {
 		return action.Errorf(action.Invalid, "Give both x and y, or neither.")
 	}
@@ -131,7 +137,10 @@ func translateTypeText(j *job) error {
 		Text string `json:"text" max:"2000"`
 	}
 	err := action.Decode(j.Parameters, &p)
-	j.perform(p.control, action.KeyboardType.With(action.Type{Aim: p.aim(), Pick: action.Pick(p.element), Text: p.Text}))
+	j.perform(p.control, action.KeyboardType.With(action.Type{Aim: p.aim(), Pick: p.pick(), Text: p.Text}))
+	if err == nil && !p.pick().Named() && strings.ContainsAny(p.Text, "\r\n\t") {
+		return action.Errorf(action.Invalid, "Text can hold line breaks and tabs only when it goes to an element. Send Enter or Tab as a key press.")
+	}
 	return err
 }
 
@@ -142,5 +151,32 @@ func translateKeypress(j *job) error {
 	}
 	err := action.Decode(j.Parameters, &p)
 	j.perform(p.control, action.KeyboardHotkey.With(action.Hotkey{Aim: p.aim(), Keys: p.Keys}))
+	if err == nil && !isSafe(p.Keys) {
+		return action.Errorf(action.NotApproved, "These keys could reach beyond the app. Use an arrow, home, end, pageup, pagedown or tab, "+
+			"alone or with shift; backspace, delete, enter or escape; ctrl with a, c, x, v, z or f; or ctrl, shift, z.")
+	}
 	return err
+}
+
+var (
+	movingKeys = []platform.Key{
+		platform.KeyLeft, platform.KeyRight, platform.KeyUp, platform.KeyDown, platform.KeyHome, platform.KeyEnd,
+		platform.KeyPageUp, platform.KeyPageDown, platform.KeyTab,
+	}
+	editingKeys  = []platform.Key{platform.KeyBackspace, platform.KeyDelete, platform.KeyEnter, platform.KeyEscape}
+	shortcutKeys = []platform.Key{"a", "c", "x", "v", "z", "f"}
+)
+
+// isSafe reports whether keys are among the few that MindRoom's protocol has.
+func isSafe(keys action.Keys) bool {
+	switch chord, err := keys.Chord(); {
+	case err != nil || chord.Alt || chord.Super:
+		return false
+	case chord.Shortcut && chord.Shift:
+		return chord.Key == "z"
+	case chord.Shortcut:
+		return slices.Contains(shortcutKeys, chord.Key)
+	default:
+		return slices.Contains(movingKeys, chord.Key) || !chord.Shift && slices.Contains(editingKeys, chord.Key)
+	}
 }

@@ -13,11 +13,11 @@ import (
 // dispatch hands a journaled job to the engine, and answers it when it has ended.
 func (d *Door) dispatch(j *job) {
 	began := time.Now()
-	reported := d.engine.Submit(j.run)
+	reported := d.engine.Submit(d.ctx, j.run)
 	d.replies.Go(func() {
 		report := <-reported
 		var reply response
-		switch report.Step.Status {
+		switch report.Steps[0].Status {
 		case action.Completed:
 			ctx, cancel := context.WithDeadline(d.ctx, j.run.Deadline)
 			defer cancel()
@@ -25,9 +25,9 @@ func (d *Door) dispatch(j *job) {
 				return d.channel.Upload(ctx, j.from, data, mimeType)
 			})
 		case action.Unknown:
-			reply = j.unknown(report.Step.Err.Message)
+			reply = j.unknown(report.Steps[0].Err.Message)
 		default:
-			reply = j.failure(report.Step.Err)
+			reply = j.failure(report.Steps[0].Err)
 		}
 		d.complete(j, reply.withMetrics(time.Since(began)))
 	})
@@ -69,7 +69,7 @@ func (d *Door) store(write func(*journal.Tx) error) {
 func (d *Door) resume() {
 	var unfinished []journal.Command
 	err := d.db.Read(func(tx *journal.Tx) (err error) {
-		unfinished, err = tx.UnfinishedCommands()
+		unfinished, err = tx.UnfinishedCommands(originPrefix)
 		return err
 	})
 	if err != nil {
@@ -86,7 +86,7 @@ func (d *Door) resume() {
 		j.run.Command = entry.ID
 		refusal := d.check(j)
 		switch {
-		case entry.State == journal.Started && j.run.Step.Kind != action.Read:
+		case entry.State == journal.Started && j.step().Kind != action.Read:
 			d.engine.RecordInterrupted(j.run)
 			d.complete(j, j.unknown("Deskbridge ended while it was doing this, and has not done it again. Observe before you go on."))
 		case entry.State == journal.Started:

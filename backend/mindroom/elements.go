@@ -17,13 +17,15 @@ type element struct {
 	Index *int   `json:"element_index,omitempty" min:"0"`
 }
 
+func (e element) pick() action.Pick { return action.Pick{Ref: e.Ref, Index: e.Index} }
+
 type targeted struct {
 	aimed
 	element
 }
 
 func (p targeted) press() action.Press {
-	return action.Press{Aim: p.aim(), Pick: action.Pick(p.element)}
+	return action.Press{Aim: p.aim(), Pick: p.pick()}
 }
 
 func translateClickElement(j *job) error {

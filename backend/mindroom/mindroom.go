@@ -41,9 +41,11 @@ func CallerName(requester, agent string) string {
 	return visible.Escape(agent + " for " + requester)
 }
 
+const originPrefix = "mindroom "
+
 // origin separates one controller's journal from another's.
 func origin(controller matrix.Pin) string {
-	return fmt.Sprintf("mindroom %q %q %q", controller.User, controller.Device, controller.Key)
+	return fmt.Sprintf(originPrefix+"%q %q %q", controller.User, controller.Device, controller.Key)
 }
 
 // Door serves the controllers that its channel trusts.
@@ -58,29 +60,32 @@ type Door struct {
 	replies  sync.WaitGroup
 	accepted chan acceptance
 
-	// ctx bounds the uploads of replies; it ends when the door closes.
+	// ctx bounds the runs and the uploads of their replies; it ends when the door closes.
 	ctx    context.Context //nolint:containedctx // Commands outlive the call that receives them.
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 }
 
 // New returns a door. With a nil engine it can pair, and refuses every command. It calls
 // connection as [matrix.Handler] describes.
 func New(channel *matrix.Channel, db *journal.DB, log *slog.Logger, e *engine.Engine, connection func(error)) *Door {
 	d := &Door{channel: channel, db: db, log: log, engine: e, connection: connection, accepted: make(chan acceptance, 8)}
-	d.ctx, d.cancel = context.WithCancel(context.Background())
+	d.ctx, d.cancel = context.WithCancelCause(context.Background())
 	return d
 }
 
-// Run serves until ctx ends or the channel fails for good. Then it stops the engine, and gives
+// Run serves until ctx ends or the channel fails for good. Then it halts its runs, and gives
 // every command that it had taken an answer.
 func (d *Door) Run(ctx context.Context) error {
 	return d.channel.Run(ctx, d, func() {
-		if d.engine != nil {
-			d.engine.Stop()
-		}
-		d.cancel()
+		d.cancel(consent.ErrStopped)
 		d.replies.Wait()
 	})
+}
+
+// Forget removes a caller's commands and their replies from the journal, so that whoever is paired
+// under that name later cannot ask for them.
+func Forget(db *journal.DB, caller consent.CallerID) error {
+	return db.Write(func(tx *journal.Tx) error { return tx.ForgetCommands(string(caller)) })
 }
 
 // Connection implements [matrix.Handler].

@@ -16,9 +16,18 @@ const (
 	modeNone       = "none" // For control actions only.
 )
 
+// target names an app by its exact id.
+type target struct {
+	App string `json:"app"`
+}
+
+func (t target) capture(mode string, filter action.Filter) action.Step {
+	return action.ScreenCapture.With(action.Capture{Target: action.Target(t), Shot: action.Shot{Unfitted: true}, NoPicture: mode == modeTree, Filter: filter})
+}
+
 func translateObservation(j *job) error {
 	p := struct {
-		action.Target
+		target
 		Mode string `json:"observation,omitempty" enum:"both,tree,screenshot"`
 
 		// These three go beyond MindRoom's own bridge.
@@ -27,12 +36,10 @@ func translateObservation(j *job) error {
 		element
 	}{Mode: modeBoth}
 	err := action.Decode(j.Parameters, &p)
-	j.run.Step = action.ScreenCapture.With(action.Capture{
-		Target: p.Target, NoPicture: p.Mode == modeTree, Query: p.Query, Frame: p.State, Pick: action.Pick(p.element),
-	})
+	j.do(p.capture(p.Mode, action.Filter{Query: p.Query, Frame: p.State, Ref: p.Ref, Index: p.Index}))
 	pictureOnly := j.Action == "screenshot"
 	j.render = func(report engine.Report, upload uploader) response {
-		reply, err := j.observed(action.ScreenCapture.Result(report.Step), p.Mode, upload)
+		reply, err := j.observed(action.ScreenCapture.Result(report.Steps[0]), p.Mode, upload)
 		if err != nil && pictureOnly {
 			return j.failure(err)
 		}

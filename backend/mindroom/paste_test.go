@@ -66,7 +66,6 @@ func TestDamagedSetupNamesTheCause(t *testing.T) {
 		"code is missing":         strings.Replace(block, "-abc_DEF", `a\nb`, 1),
 		"not the exact name":      strings.Replace(block, "my agent", "*", 1),
 		"not an exact Matrix":     strings.Replace(line, "--allow-requester @me", "--allow-requester me", 1),
-		"behind Cloudflare":       line + " --cloudflare-access",
 		"more than 256 KiB":       reply + strings.Repeat(" ", maxPasteSize),
 		"command is cut short or": line[:len(line)-1],
 	} {

@@ -53,8 +53,9 @@ func (s *Setup) Prefer(chosen Setup) {
 	}
 	// Another server's user has its own homeserver, which must get the password.
 	if server := matrix.ServerName(chosen.User); server != "" && !strings.EqualFold(server, matrix.ServerName(s.User)) {
-		s.Homeserver = ""
+		s.Homeserver, s.CloudflareAccess = "", false
 	}
+	s.CloudflareAccess = s.CloudflareAccess || chosen.CloudflareAccess
 	s.User, s.Homeserver = cmp.Or(chosen.User, s.User), cmp.Or(chosen.Homeserver, s.Homeserver)
 	if len(chosen.Requesters) > 0 {
 		s.Requesters = chosen.Requesters
@@ -68,9 +69,6 @@ var codePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,256}$`)
 
 // Validate checks all that can be checked without the homeserver. The lists may be empty.
 func (s *Setup) Validate() error {
-	if s.CloudflareAccess {
-		return errors.New("this homeserver is behind Cloudflare Access, which Deskbridge cannot pass; use a dedicated account on a homeserver that it can reach directly")
-	}
 	if !codePattern.MatchString(s.Code) {
 		return errors.New("the pairing code is missing or damaged; copy the reply to !desktop setup again")
 	}

@@ -20,9 +20,9 @@ func translateRunShell(j *job) error {
 		MaxRuntimeSeconds float64 `json:"max_runtime_seconds,omitempty" min:"0.001" max:"31536000"`
 	}{WaitSeconds: 30}
 	err := action.Decode(j.Parameters, &p)
-	j.run.Step = action.ShellExecute.With(action.Execute(p))
+	j.do(action.ShellExecute.With(action.Execute(p)))
 	j.render = func(report engine.Report, upload uploader) response {
-		return j.output(action.ShellExecute.Result(report.Step), upload)
+		return j.output(action.ShellExecute.Result(report.Steps[0]), upload)
 	}
 	return err
 }
@@ -34,9 +34,9 @@ func translateCheckShell(j *job) error {
 		StderrOffset *int   `json:"stderr_offset,omitempty" min:"0"`
 	}
 	err := action.Decode(j.Parameters, &p)
-	j.run.Step = action.ShellCheck.With(action.Check(p))
+	j.do(action.ShellCheck.With(action.Check(p)))
 	j.render = func(report engine.Report, upload uploader) response {
-		return j.output(action.ShellCheck.Result(report.Step), upload)
+		return j.output(action.ShellCheck.Result(report.Steps[0]), upload)
 	}
 	return err
 }
@@ -122,7 +122,7 @@ func (j *job) output(out action.Output, upload uploader) response {
 	}
 	if ended && result["warning"] == nil {
 		out.Forget()
-		if j.run.Step.Name == action.ShellExecute.Name {
+		if j.step().Name == action.ShellExecute.Name {
 			result["handle"] = nil
 		}
 	}

@@ -68,8 +68,8 @@ func translate(j *job) error {
 
 // plain sets up a job whose reply is made from its step's result alone.
 func plain[P, R any](j *job, a action.Action[P, R], params P, render func(R) response) {
-	j.run.Step = a.With(params)
-	j.render = func(report engine.Report, _ uploader) response { return render(a.Result(report.Step)) }
+	j.do(a.With(params))
+	j.render = func(report engine.Report, _ uploader) response { return render(a.Result(report.Steps[0])) }
 }
 
 func translateRequestStatus(j *job) error {
@@ -77,6 +77,6 @@ func translateRequestStatus(j *job) error {
 		ID string `json:"request_id"`
 	}
 	err := action.Decode(j.Parameters, &p)
-	j.run.Step = action.RequestStatus.With(action.Request(p))
+	j.do(action.RequestStatus.With(action.Request(p)))
 	return err
 }

@@ -11,13 +11,17 @@ import (
 	"deskbridge/backend/matrix"
 )
 
-// Caller is a paired MindRoom requester and agent, with the device that speaks for them.
+// Caller is a paired MindRoom requester and agent, with the device that speaks for them. With
+// none of the three, it is the holder of the desktop token.
 type Caller struct {
 	Controller matrix.Pin
 	Requester  string
 	Agent      string
 	Grant      consent.Grant
 }
+
+// IsLocal reports whether it is the holder of the desktop token.
+func (c Caller) IsLocal() bool { return c.Controller == matrix.Pin{} }
 
 // maxCallers bounds the saved callers.
 const maxCallers = 256
@@ -76,7 +80,7 @@ func readCallers(tx *journal.Tx) ([]Caller, error) {
 func Controllers(callers []Caller) []matrix.Pin {
 	var pins []matrix.Pin
 	for _, c := range callers {
-		if !slices.Contains(pins, c.Controller) {
+		if !c.IsLocal() && !slices.Contains(pins, c.Controller) {
 			pins = append(pins, c.Controller)
 		}
 	}

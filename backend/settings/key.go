@@ -59,9 +59,16 @@ func (s *Store) KeyPlace() (KeyPlace, error) {
 
 // Unlock gives the database its key, which it creates only if the store has never had one.
 func (s *Store) Unlock() error {
+	s.unlocking.Lock()
+	defer s.unlocking.Unlock()
 	record, err := s.keyRecord()
 	if err != nil {
 		return err
+	}
+	if held := s.cipher.Load(); held != nil {
+		if _, err := held.Open(record.proof); err == nil { // Another process may have replaced it.
+			return nil
+		}
 	}
 	if record.place == NoKey {
 		return s.ReplaceKey()
@@ -75,8 +82,9 @@ func (s *Store) Unlock() error {
 		_, err = cipher.Open(record.proof)
 	}
 	if err != nil {
-		return fmt.Errorf("%w: the %s holds another one; restore it, or start over with deskbridge login --replace", ErrKeyLost, record.place)
+		return fmt.Errorf("%w: the %s holds another one; restore it, or start over with deskbridge logout --force", ErrKeyLost, record.place)
 	}
+	s.cipher.Store(cipher)
 	s.DB.Unlock(cipher)
 	return nil
 }
@@ -86,14 +94,14 @@ func (s *Store) readKey(record keyRecord) (string, error) {
 		path := filepath.Join(s.Dir, keyFile)
 		text, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w: restore %s, or start over with deskbridge login --replace", ErrKeyLost, path)
+			err = fmt.Errorf("%w: restore %s, or start over with deskbridge logout --force", ErrKeyLost, path)
 		}
 		return string(text), err
 	}
 	text, err := askKeyring(func() (string, error) { return keyring.Get(keyringService, record.account) })
 	switch {
 	case errors.Is(err, keyring.ErrNotFound):
-		return "", fmt.Errorf("%w from the keyring: restore its %s entry, or start over with deskbridge login --replace", ErrKeyLost, keyringService)
+		return "", fmt.Errorf("%w from the keyring: restore its %s entry, or start over with deskbridge logout --force", ErrKeyLost, keyringService)
 	case err != nil:
 		return "", fmt.Errorf("the keyring that holds this setup's key is locked or not running (%w); unlock it and try again", err)
 	}
@@ -108,7 +116,7 @@ func parseKey(text string) (*journal.Cipher, error) {
 	return journal.NewCipher(key)
 }
 
-// ReplaceKey makes a new key, and forgets the device and commands that an old one sealed. Callers,
+// ReplaceKey makes a new key, and forgets the device, commands and token that an old one sealed. Callers,
 // grants and the audit log stay.
 func (s *Store) ReplaceKey() error {
 	key := make([]byte, journal.KeySize)
@@ -131,9 +139,10 @@ func (s *Store) ReplaceKey() error {
 	if err != nil {
 		return err
 	}
+	s.cipher.Store(cipher)
 	s.DB.Unlock(cipher)
 	return s.DB.Write(func(tx *journal.Tx) error {
-		return errors.Join(tx.Exec("DELETE FROM matrix_device"), tx.Exec("DELETE FROM commands"),
+		return errors.Join(tx.Exec("DELETE FROM matrix_device"), tx.Exec("DELETE FROM commands"), tx.Exec("DELETE FROM preferences WHERE sealed"),
 			tx.Exec("REPLACE INTO store_key VALUES (1, ?, ?, ?)", record.place, record.account, cipher.Seal(nil)))
 	})
 }

@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
+	"sync"
+	"sync/atomic"
 
 	"deskbridge/backend/journal"
+	"deskbridge/backend/userfile"
 )
 
 // DatabaseFile is in every storage folder, and so marks one.
@@ -24,13 +26,16 @@ const keyFile = "store.key"
 type Store struct {
 	Dir string
 	DB  *journal.DB
+
+	unlocking sync.Mutex
+	cipher    atomic.Pointer[journal.Cipher] // Once it is unlocked.
 }
 
 // Locate returns the absolute path of the storage folder: the one given, else the one that
 // DESKBRIDGE_STORAGE_PATH names, else the system's place for this user.
 func Locate(given string) (string, error) {
 	if dir := cmp.Or(given, os.Getenv("DESKBRIDGE_STORAGE_PATH")); dir != "" {
-		return Absolute(dir)
+		return userfile.Absolute(dir)
 	}
 	var (
 		base string
@@ -43,25 +48,12 @@ func Locate(given string) (string, error) {
 	case "darwin":
 		base, err = os.UserConfigDir()
 	default:
-		base, err = Absolute(cmp.Or(os.Getenv("XDG_DATA_HOME"), "~/.local/share"))
+		base, err = userfile.Absolute(cmp.Or(os.Getenv("XDG_DATA_HOME"), "~/.local/share"))
 	}
 	if err != nil {
 		return "", fmt.Errorf("there is no default storage folder (%w); pass --storage-path", err)
 	}
 	return filepath.Join(base, "deskbridge"), nil
-}
-
-// Absolute is filepath.Abs for a path that a person typed, which may start with a "~" that no
-// shell has expanded.
-func Absolute(path string) (string, error) {
-	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(home, path[1:])
-	}
-	return filepath.Abs(path)
 }
 
 // Open opens the storage folder that Locate returned, and creates it if need be. It refuses one
@@ -91,18 +83,15 @@ func prepare(dir string) error {
 		}
 	}
 	for _, name := range []string{".", DatabaseFile, DatabaseFile + "-wal", keyFile} {
-		if err := checkPrivate(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := userfile.CheckPrivate(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
 }
 
-// exposedError is a complete message about a file that others can reach.
-type exposedError struct{ error }
-
 func explain(dir string, err error) error {
-	if _, ok := errors.AsType[exposedError](err); ok {
+	if _, ok := errors.AsType[userfile.ExposedError](err); ok {
 		return err
 	}
 	return fmt.Errorf("cannot use the storage folder %s: %w; repair it, or choose another with --storage-path", dir, err)

@@ -87,22 +87,32 @@ func (s *Shell) room() (*command, error) {
 // replyMargin is the part of a request's life that the wait for its command leaves for the reply.
 const replyMargin = 9 * time.Second
 
-// Execute starts a command and waits for it, for as long as the parameters and the call allow.
+// Execute starts a command and waits for it. One that outlasts its wait goes on under a handle; one
+// that outlasts its step is killed.
 func (s *Shell) Execute(call action.Call, params action.Execute) (action.Output, error) {
-	wait := time.Duration(params.WaitSeconds) * time.Second
 	c, err := s.start(call, params)
 	if err != nil {
 		return action.Output{}, err
 	}
-	if deadline, ok := call.Deadline(); ok {
-		wait = max(time.Second, min(wait, time.Until(deadline)-replyMargin))
+	var waited <-chan time.Time
+	if wait := time.Duration(params.WaitSeconds) * time.Second; wait > 0 {
+		if !call.ReplyBy.IsZero() {
+			wait = max(time.Second, min(wait, time.Until(call.ReplyBy)-replyMargin))
+		}
+		waited = time.After(wait)
 	}
+	var why error
 	select {
 	case <-c.done:
-	case <-time.After(wait):
+	case <-waited:
 	case <-call.Done():
+		if call.ReplyBy.IsZero() { // A caller that has stopped listening can still ask for the handle.
+			why = context.Cause(call)
+			c.process.abandon()
+			s.forget(c)
+		}
 	}
-	if why := context.Cause(call.CommandLife); why != nil {
+	if why = cmp.Or(context.Cause(call.CommandLife), why); why != nil {
 		return action.Output{}, action.Partly(why, "The command had started, and was killed.")
 	}
 	s.mu.Lock()

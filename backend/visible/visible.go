@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 // invisible lists the characters that draw nothing although they are not control characters.
@@ -57,4 +58,20 @@ func Escape(text string) string {
 // Cut returns the first characters of text.
 func Cut(text string, length int) string {
 	return fmt.Sprintf("%.*s", length, text)
+}
+
+// EscapeJSON writes as escapes the characters that JSON allows in its strings and a terminal would act on or hide.
+func EscapeJSON(encoded []byte) string {
+	var out strings.Builder
+	out.Grow(len(encoded))
+	for _, r := range string(encoded) {
+		if r < unicode.MaxASCII || showable(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
 }

@@ -1,51 +1,48 @@
 <script lang="ts">
   import { onMount } from "svelte";
+  import AccessPage from "./access/AccessPage.svelte";
+  import ActivityPage from "./activity/ActivityPage.svelte";
   import { Attempt } from "./attempt.svelte";
-  import { backend, onEvent, type Caller, type Status } from "./backend";
-  import Header from "./home/Header.svelte";
+  import { backend, onEvent, type Progress } from "./backend";
+  import ApprovalCard from "./card/ApprovalCard.svelte";
+  import Header from "./Header.svelte";
   import Home from "./home/Home.svelte";
+  import { Loaded } from "./loaded.svelte";
+  import Failure from "./parts/Failure.svelte";
   import Notice from "./parts/Notice.svelte";
-  import ApprovalCard from "./shell/ApprovalCard.svelte";
+  import Tabs from "./parts/Tabs.svelte";
+  import Settings from "./settings/Settings.svelte";
   import { answerDelay } from "./shell/lengths";
   import Wizard from "./wizard/Wizard.svelte";
 
-  let status = $state.raw<Status>();
-  let pairing = $state(false);
-  const loading = new Attempt();
-  const attempt = new Attempt();
-  let asked = 0;
+  const whole = new Loaded(backend.Status);
+  const status = $derived(whole.value?.host);
+  onMount(() => onEvent("changed", whole.reload));
 
-  function refresh(): void {
-    const turn = ++asked;
-    void loading.run(async () => {
-      const fresh = await backend.Status();
-      if (turn !== asked) return;
-      status = fresh;
-      pairing ||= fresh.callers.length === 0;
-    });
+  const attempt = new Attempt();
+  const pages = ["Home", "Activity", "Access", "Settings"] as const;
+  let page = $state<(typeof pages)[number]>("Home");
+  let chosen = $state("");
+
+  /** Where the wizard starts, while it is open. */
+  let wizard = $state.raw<Progress>();
+  let ready = $state(false);
+  const opened = $derived(status !== undefined);
+  $effect(() => {
+    if (opened) void resume();
+  });
+  async function resume(): Promise<void> {
+    const saved = await backend.Progress().catch(() => undefined); // With the keyring locked, it starts afresh.
+    if (saved?.step) wizard = saved;
+    else if (status?.callers.length === 0) connect("Choose");
+    ready = true;
+  }
+  function connect(step: string): void {
+    wizard = { step, local: false };
   }
 
-  onMount(() => {
-    refresh();
-    return onEvent("changed", refresh);
-  });
-
-  // Countdowns come from the Go side, which knows when the computer has slept.
-  const hasClock = (caller: Caller): boolean =>
-    caller.controlSeconds > 0 ||
-    caller.autoApproveSeconds > 0 ||
-    caller.commands.some(({ state }) => state === "running");
-  const asking = $derived(status?.card !== undefined);
-  const counting = $derived(
-    asking || (status?.connection === "off" && Boolean(status.holder)) || status?.callers.some(hasClock),
-  );
-  $effect(() => {
-    if (!counting) return;
-    const ticker = setInterval(refresh, 500);
-    return () => clearInterval(ticker);
-  });
-
   // A click meant for a card that has just gone must not land on what was under it.
+  const asking = $derived(status?.card !== undefined);
   let covered = $state(false);
   $effect(() => {
     if (asking) {
@@ -58,23 +55,58 @@
 </script>
 
 <!-- The command line may have changed the saved setup meanwhile. -->
-<svelte:window onfocus={refresh} />
+<svelte:window onfocus={backend.Refresh} />
 
-{#if status && (!pairing || status.connection !== "off")}
-  <Header {status} {attempt} />
+{#if whole.value && status && (!wizard || status.holder)}
+  <Header headline={whole.value.headline} stopped={status.stopped} {attempt} />
 {/if}
 <div class="layers">
   <div class="page" inert={covered}>
-    {#if loading.error}
+    {#if whole.error}
       <main>
         <h1>Deskbridge cannot open its setup</h1>
-        <Notice kind="error">{loading.error}</Notice>
-        <div class="actions"><button class="primary" onclick={refresh}>Try Again</button></div>
+        <Notice kind="error">{whole.error}</Notice>
+        <div class="actions"><button class="primary" onclick={whole.reload}>Try Again</button></div>
       </main>
-    {:else if status && pairing}
-      <Wizard {status} ondone={() => (pairing = false)} />
-    {:else if status}
-      <Home {status} {attempt} onpair={() => (pairing = true)} />
+    {:else if status && wizard}
+      <Wizard
+        {status}
+        signInAddress={whole.value?.signInAddress}
+        start={wizard}
+        ondone={() => {
+          wizard = undefined;
+          page = "Home";
+        }}
+      />
+    {:else if status && ready}
+      <nav aria-label="Pages"><Tabs names={pages} bind:current={page} /></nav>
+      {#key page}
+        <!-- svelte-ignore a11y_no_noninteractive_tabindex (It must be scrollable from the keyboard.) -->
+        <main tabindex="0" aria-label={page}>
+          <Failure of={attempt} />
+          {#if page === "Home"}
+            <Home
+              {status}
+              {attempt}
+              onconnect={connect}
+              onaccess={(id) => {
+                chosen = id;
+                page = "Access";
+              }}
+            />
+          {:else if page === "Activity"}
+            <ActivityPage {status} />
+          {:else if page === "Access"}
+            <AccessPage {status} bind:chosen onconnect={connect} />
+          {:else}
+            <Settings {status} onconnect={connect} />
+          {/if}
+        </main>
+      {/key}
+    {:else}
+      <main>
+        <p class="muted" role="status">Opening your setup. If the keyring asks for its password, enter it.</p>
+      </main>
     {/if}
   </div>
   {#if status?.card}
@@ -99,6 +131,11 @@
   .backdrop {
     align-items: center;
     padding: 14px;
-    background: rgb(0 0 0 / 35%);
+    background: rgb(0 0 0 / 45%);
+  }
+  nav {
+    padding-inline: var(--gutter);
+    border-bottom: 1px solid var(--line);
+    background: var(--card);
   }
 </style>

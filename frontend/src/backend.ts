@@ -1,14 +1,22 @@
 // The page's one way to the Go side. The files in wailsjs are generated from backend/window.
-import type { consent, host, mindroom, visible } from "../wailsjs/go/models";
+import type * as models from "../wailsjs/go/models";
 
 export * as backend from "../wailsjs/go/window/Window";
 export { ClipboardSetText as copyText, EventsOn as onEvent } from "../wailsjs/runtime/runtime";
 
-export type Status = host.Status;
-export type Caller = host.CallerStatus;
-export type App = host.App;
-export type Card = host.Card;
-export type Command = host.Command;
-export type Span = visible.Span;
-export type Change = consent.Change;
-export type Setup = mindroom.Setup;
+export type Whole = models.window.Status;
+export type Headline = models.window.Headline;
+export type Ways = models.window.Ways;
+export type Status = models.host.Status;
+export type Caller = models.host.CallerStatus;
+export type App = models.host.App;
+export type Card = models.host.Card;
+export type Step = models.host.Step;
+export type Command = models.host.Command;
+export type Activity = models.host.Activity;
+export type Progress = models.host.Progress;
+export type AuditEntry = models.journal.AuditEntry;
+export type Span = models.visible.Span;
+export type Change = models.consent.Change;
+export type Setup = models.mindroom.Setup;
+export type ProxyChoice = models.matrix.Proxy;

@@ -151,3 +151,13 @@ func (d *Driver) FocusElement(ctx context.Context, id platform.ElementID) error 
 	}
 	return ctx.Err()
 }
+
+// ReadValue implements [platform.Elements].
+func (d *Driver) ReadValue(ctx context.Context, id platform.ElementID, limit int) (string, error) {
+	n, _, err := d.findToChange(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	text := n.text(0, limit)
+	return text, ctx.Err()
+}

@@ -63,6 +63,21 @@ func (d *Driver) Announce() {
 	}
 }
 
+// Check says what to do if the session has no accessibility bus.
+func Check() error {
+	if _, err := busAddress(); err != nil {
+		return errors.New("this session has no accessibility bus; install at-spi2-core, and log in again")
+	}
+	return nil
+}
+
+func busAddress() (address string, err error) {
+	err = askLauncher(func(ctx context.Context, launcher dbus.BusObject) error {
+		return launcher.CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&address)
+	})
+	return address, err
+}
+
 func askLauncher(ask func(context.Context, dbus.BusObject) error) error {
 	session, err := freedesktop.SessionBus()
 	if err != nil {
@@ -80,10 +95,7 @@ func (d *Driver) connect(ctx context.Context) (*dbus.Conn, error) {
 	if d.bus != nil && d.bus.Connected() {
 		return d.bus, nil
 	}
-	var address string
-	err := askLauncher(func(ctx context.Context, launcher dbus.BusObject) error {
-		return launcher.CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&address)
-	})
+	address, err := busAddress()
 	if err != nil {
 		return nil, err
 	}

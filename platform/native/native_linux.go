@@ -7,6 +7,7 @@ import (
 	"deskbridge/platform"
 	"deskbridge/platform/atspi"
 	"deskbridge/platform/freedesktop"
+	"deskbridge/platform/tesseract"
 	"deskbridge/platform/x11"
 )
 
@@ -26,7 +27,27 @@ func Open() (platform.Session, error) {
 		return platform.Session{}, err
 	}
 	d := &desktop{Desktop: server}
-	return platform.Session{Desktop: d, Elements: &d.elements, Launcher: Launcher()}, nil
+	return platform.Session{Desktop: d, Elements: &d.elements, Launcher: Launcher(), Notifier: freedesktop.Notifier{}, TextReader: tesseract.Reader{}}, nil
+}
+
+// Requirements tries each thing that apps depend on. X11 asks for no permission.
+func Requirements() []platform.Requirement {
+	session, displayErr := Open()
+	if displayErr == nil {
+		session.Close()
+	}
+	return []platform.Requirement{
+		{Name: "Display", Purpose: "To see and operate apps.", Problem: problem(displayErr)},
+		{Name: "Accessibility", Purpose: "To read an app's buttons and fields.", Problem: problem(atspi.Check()), Optional: true},
+		{Name: "OCR", Purpose: "To read text in pictures.", Problem: problem(tesseract.Check()), Optional: true},
+	}
+}
+
+func problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
 }
 
 // desktop adds to the X server what the session's buses know.

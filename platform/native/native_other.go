@@ -15,6 +15,12 @@ func Open() (platform.Session, error) {
 	return platform.Session{}, fmt.Errorf("%w: Deskbridge has no screen driver for %s", platform.ErrNoDesktop, runtime.GOOS)
 }
 
+// Requirements names the missing driver.
+func Requirements() []platform.Requirement {
+	_, err := Open()
+	return []platform.Requirement{{Name: "Display", Purpose: "To see and operate apps.", Problem: fmt.Sprint(err)}}
+}
+
 // Launcher knows no application.
 func Launcher() platform.Launcher { return noApps{} }
 

@@ -39,7 +39,7 @@ func (d *Desktop) describe(top, client xproto.Window, unmanaged bool) (window pl
 	}
 	content := rectangle(origin.DstX, origin.DstY, inner.Width, inner.Height)
 	window = platform.Window{
-		ID: platform.WindowID(top), Title: string(value(title)), AppID: cmp.Or(string(value(gtkAppID)), string(value(kdeAppID))),
+		ID: platform.WindowID(top), Handle: uint64(client), Title: string(value(title)), AppID: cmp.Or(string(value(gtkAppID)), string(value(kdeAppID))),
 		Frame:  rectangle(outer.X, outer.Y, outer.Width+2*outer.BorderWidth, outer.Height+2*outer.BorderWidth),
 		Bounds: content,
 	}

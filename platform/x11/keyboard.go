@@ -19,19 +19,23 @@ const burstSize = 64
 const (
 	symbolShift   keysym = 0xffe1
 	symbolControl keysym = 0xffe3
+	symbolAlt     keysym = 0xffe9
+	symbolSuper   keysym = 0xffeb
 )
 
 var namedKeys = map[platform.Key]keysym{
 	platform.KeyBackspace: 0xff08, platform.KeyTab: 0xff09, platform.KeyEnter: 0xff0d, platform.KeyEscape: 0xff1b,
 	platform.KeyHome: 0xff50, platform.KeyLeft: 0xff51, platform.KeyUp: 0xff52, platform.KeyRight: 0xff53,
 	platform.KeyDown: 0xff54, platform.KeyPageUp: 0xff55, platform.KeyPageDown: 0xff56, platform.KeyEnd: 0xff57,
-	platform.KeyDelete: 0xffff,
+	platform.KeyDelete: 0xffff, platform.KeyInsert: 0xff63, platform.KeyMenu: 0xff67, platform.KeyPrint: 0xff61, platform.KeySuper: symbolSuper,
+	"f1": 0xffbe, "f2": 0xffbf, "f3": 0xffc0, "f4": 0xffc1, "f5": 0xffc2, "f6": 0xffc3,
+	"f7": 0xffc4, "f8": 0xffc5, "f9": 0xffc6, "f10": 0xffc7, "f11": 0xffc8, "f12": 0xffc9,
 }
 
 // stroke is one key with the modifiers to hold around it.
 type stroke struct {
-	code           byte
-	shift, control bool
+	code                       byte
+	shift, control, alt, super bool
 }
 
 // typist turns symbols into strokes on the current layout. A symbol that the layout lacks gets one
@@ -136,13 +140,13 @@ func (d *Desktop) Press(chord platform.Chord) error {
 	}
 	symbol, named := namedKeys[chord.Key]
 	if !named {
-		symbol = keysym(chord.Key[0])
+		symbol = keysymOf([]rune(chord.Key)[0])
 	}
 	s, ok := t.strokeFor(symbol)
 	if !ok {
 		return errNoSpareKey
 	}
-	s.shift, s.control = s.shift || chord.Shift, chord.Shortcut
+	s.shift, s.control, s.alt, s.super = s.shift || chord.Shift, chord.Shortcut, chord.Alt, chord.Super
 	return d.strike(t, []stroke{s})
 }
 
@@ -160,14 +164,13 @@ func (d *Desktop) strike(t *typist, strokes []stroke) error {
 	}
 	for _, s := range strokes {
 		var codes []byte
-		if s.control {
-			codes = append(codes, t.strokes[symbolControl].code)
-		}
-		if s.shift {
-			codes = append(codes, t.strokes[symbolShift].code)
+		for i, held := range [...]bool{s.control, s.alt, s.super, s.shift} {
+			if held {
+				codes = append(codes, t.strokes[[...]keysym{symbolControl, symbolAlt, symbolSuper, symbolShift}[i]].code)
+			}
 		}
 		if slices.Contains(codes, 0) {
-			return errors.New("the keyboard layout has no left Shift or Control key")
+			return errors.New("the keyboard layout has no such modifier key on the left")
 		}
 		codes = append(codes, s.code)
 		for _, code := range codes {

@@ -21,6 +21,7 @@ import (
 // an event that follows no such request is not ours, even when another XTEST client made it.
 type person struct {
 	corner    atomic.Pointer[image.Rectangle]
+	escape    byte // The keycode of the Stop shortcut's key.
 	stream    *socket
 	ended     chan struct{}
 	marks     waiters[uint16]
@@ -53,6 +54,13 @@ func (d *Desktop) WatchPerson(fn func(platform.PersonEvent)) error {
 	if err := record.CreateContextChecked(d.conn, id, 0, uint32(len(ours)), 1, ours, []record.Range{wanted}).Check(); err != nil {
 		return fmt.Errorf("watch the pointer and keyboard: %w", err)
 	}
+	d.input.mu.Lock()
+	layout, err := d.input.newTypist()
+	d.input.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	d.person.escape = layout.strokes[namedKeys[platform.KeyEscape]].code
 	stream, err := dial(d.conn.DisplayNumber)
 	if err != nil {
 		return err
@@ -94,7 +102,11 @@ func (p *person) read(report func(platform.PersonEvent)) {
 				continue
 			}
 			at := image.Pt(int(int16(little.Uint16(data[20:]))), int(int16(little.Uint16(data[22:]))))
-			report(platform.PersonEvent{Time: time.Now(), AtCorner: kind == xproto.MotionNotify && at.In(*p.corner.Load())})
+			const stopModifiers = xproto.ModMaskControl | xproto.ModMask1 | xproto.ModMaskShift
+			report(platform.PersonEvent{
+				Time: time.Now(), AtCorner: kind == xproto.MotionNotify && at.In(*p.corner.Load()),
+				StopKeys: kind == xproto.KeyPress && data[1] == p.escape && little.Uint16(data[28:])&stopModifiers == stopModifiers,
+			})
 		}
 	}
 }

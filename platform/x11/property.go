@@ -10,10 +10,12 @@ import (
 )
 
 type atoms struct {
-	clipboard, protocols, state, ping, opacity, opaqueRegion xproto.Atom
-	title, kind, shadow, gtkAppID, kdeAppID                  xproto.Atom
-	clients, active, compositor                              xproto.Atom
-	tooltip, notification, dock, dragIcon                    xproto.Atom
+	clipboard, protocols, state, ping, opacity, opaqueRegion            xproto.Atom
+	title, kind, shadow, gtkAppID, kdeAppID                             xproto.Atom
+	clients, active, compositor                                         xproto.Atom
+	place, close, changeState, netState, maximizedAcross, maximizedDown xproto.Atom
+	targets, utf8, plainUTF8, incremental, passwordHint                 xproto.Atom
+	tooltip, notification, dock, dragIcon                               xproto.Atom
 
 	session  xproto.Atom // The selection that the one Deskbridge of a display owns.
 	lentKeys xproto.Atom // On the root window: keycodes to give back if we die while typing.
@@ -24,6 +26,17 @@ func intern(conn *xgb.Conn) (atoms, error) {
 	cookies := map[*xproto.Atom]xproto.InternAtomCookie{}
 	for name, atom := range map[string]*xproto.Atom{
 		"CLIPBOARD":                        &a.clipboard,
+		"TARGETS":                          &a.targets,
+		"UTF8_STRING":                      &a.utf8,
+		"text/plain;charset=utf-8":         &a.plainUTF8,
+		"INCR":                             &a.incremental,
+		"x-kde-passwordManagerHint":        &a.passwordHint,
+		"WM_CHANGE_STATE":                  &a.changeState,
+		"_NET_MOVERESIZE_WINDOW":           &a.place,
+		"_NET_CLOSE_WINDOW":                &a.close,
+		"_NET_WM_STATE":                    &a.netState,
+		"_NET_WM_STATE_MAXIMIZED_HORZ":     &a.maximizedAcross,
+		"_NET_WM_STATE_MAXIMIZED_VERT":     &a.maximizedDown,
 		"WM_PROTOCOLS":                     &a.protocols,
 		"WM_STATE":                         &a.state,
 		"_NET_WM_PING":                     &a.ping,
@@ -77,8 +90,9 @@ func value(cookie xproto.GetPropertyCookie) []byte {
 }
 
 // words returns a property's 32-bit values.
-func words(cookie xproto.GetPropertyCookie) []uint32 {
-	data := value(cookie)
+func words(cookie xproto.GetPropertyCookie) []uint32 { return wordsOf(value(cookie)) }
+
+func wordsOf(data []byte) []uint32 {
 	list := make([]uint32, len(data)/4)
 	for i := range list {
 		list[i] = xgb.Get32(data[4*i:])

@@ -64,17 +64,6 @@ func (d *Desktop) HiddenWindows() ([]platform.Window, error) {
 	return windows, nil
 }
 
-// Activate implements [platform.Windows].
-func (d *Desktop) Activate(window platform.WindowID) error {
-	const onBehalfOfThePerson = 2 // As a task bar asks, which focus-stealing prevention lets through.
-	message := xproto.ClientMessageEvent{
-		Format: 32, Window: d.client(xproto.Window(window)), Type: d.atoms.active,
-		Data: xproto.ClientMessageDataUnionData32New([]uint32{onBehalfOfThePerson, xproto.TimeCurrentTime, 0, 0, 0}),
-	}
-	const toWindowManager = xproto.EventMaskSubstructureRedirect | xproto.EventMaskSubstructureNotify
-	return xproto.SendEventChecked(d.conn, false, d.root, toWindowManager, string(message.Bytes())).Check()
-}
-
 // KeyboardTaken implements [platform.Windows]. The only way to tell is to try to take it.
 func (d *Desktop) KeyboardTaken() (bool, error) {
 	attempt := xproto.GrabKeyboard(d.conn, false, d.root, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync)

@@ -8,7 +8,6 @@
 package x11
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -51,7 +50,7 @@ type Desktop struct {
 	painters      waiters[damage.Damage]
 	pings         waiters[uint32]
 	pingCount     atomic.Uint32
-	copies        atomic.Uint64
+	clipboard     clipboard
 
 	input  input
 	person person
@@ -155,29 +154,20 @@ func (d *Desktop) readEvents() {
 		case xproto.MapNotifyEvent:
 			d.noteMapped(event)
 		case xfixes.SelectionNotifyEvent:
-			d.copies.Add(1)
+			d.clipboard.copies.Add(1)
+		case xproto.SelectionRequestEvent:
+			d.offerClipboard(event)
+		case xproto.SelectionNotifyEvent:
+			d.clipboard.converted.signal(event.Requestor)
+		case xproto.PropertyNotifyEvent:
+			if event.State == xproto.PropertyNewValue {
+				d.clipboard.pieces.signal(event.Window)
+			}
 		case randr.ScreenChangeNotifyEvent, randr.NotifyEvent:
 			go d.Displays() //nolint:errcheck // It moves the corner; a failure shows on the next call.
 		}
 	}
 }
-
-// ClipboardSerial implements [platform.Clipboard].
-func (d *Desktop) ClipboardSerial() (uint64, error) {
-	err := d.flushEvents()
-	return d.copies.Load(), err
-}
-
-// SelectionOwner implements [platform.Clipboard].
-func (d *Desktop) SelectionOwner() (int, error) {
-	reply, err := xproto.GetSelectionOwner(d.conn, xproto.AtomPrimary).Reply()
-	if err != nil || reply.Owner == 0 {
-		return 0, err
-	}
-	return cmp.Or(processOf(d.askProcess(reply.Owner)), unknownProcess), nil
-}
-
-const unknownProcess = -1
 
 // Claim implements [platform.Desktop] with a selection, which the server frees however we exit.
 func (d *Desktop) Claim(holder string) error {

@@ -34,7 +34,7 @@
 </script>
 
 <div>
-  <div class="row">
+  <div class="row wrap">
     <div class="grow">
       <strong>Apps</strong>
       <p class="muted small">The agent sees these apps and nothing around them.</p>
@@ -75,7 +75,7 @@
   onchange={(on) => allowApp(screen, on)}
 />
 <div>
-  <div class="row">
+  <div class="row wrap">
     <div class="grow">
       <strong>Folders</strong>
       <p class="muted small">The agent can read the text files in them, and change nothing.</p>
@@ -99,7 +99,9 @@
 />
 <Switch
   label="Clipboard"
-  detail="The agent may paste what you copied. Otherwise it can paste only what it copied itself."
+  detail={caller.local
+    ? "The agent may paste what you copied, and ask to read or replace it."
+    : "The agent may paste what you copied. Otherwise it can paste only what it copied itself."}
   on={caller.grant.clipboard}
   onchange={(clipboard) => change({ clipboard })}
 />

@@ -31,11 +31,9 @@
   ul {
     max-height: 260px;
     margin-top: 8px;
-    padding: 0;
     overflow-y: auto;
     border: 1px solid var(--line);
     border-radius: 8px;
-    list-style: none;
   }
   li {
     padding: 8px 12px;

@@ -2,7 +2,7 @@
   import type { Snippet } from "svelte";
 
   interface Props {
-    kind: "info" | "caution" | "error";
+    kind: "info" | "good" | "caution" | "error";
     children: Snippet;
     /** The button that deals with it. */
     action?: Snippet;
@@ -10,7 +10,7 @@
   const { kind, children, action }: Props = $props();
 </script>
 
-<div class="notice row {kind}" role={kind === "error" ? "alert" : "status"}>
+<div class="notice row wrap {kind}" role={kind === "error" ? "alert" : "status"}>
   <p class="grow">{@render children()}</p>
   {@render action?.()}
 </div>
@@ -20,6 +20,9 @@
     padding: 10px 14px;
     border-radius: 8px;
     background: var(--accent-wash);
+  }
+  .good {
+    background: var(--good-wash);
   }
   .caution {
     background: var(--caution-wash);

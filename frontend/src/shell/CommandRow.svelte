@@ -32,7 +32,10 @@
     {/if}
   </div>
   {#if expanded}
-    <div class="output"><pre class="mono">{output || "Nothing printed yet."}</pre></div>
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (It must be scrollable from the keyboard.) -->
+    <div class="output" role="log" aria-label="Output" aria-live="off" tabindex="0">
+      <pre class="mono">{output || "Nothing printed yet."}</pre>
+    </div>
   {/if}
 </div>
 

@@ -16,7 +16,7 @@
 </script>
 
 <div class={["stack", { unasked }]}>
-  <div class="row">
+  <div class="row wrap">
     <div class="grow">
       {#if unasked}
         <strong>Commands run without asking</strong>
@@ -57,12 +57,6 @@
 <style>
   .stack {
     gap: 8px;
-  }
-  .row {
-    flex-wrap: wrap;
-  }
-  .grow {
-    min-width: 150px;
   }
   .unasked {
     background: var(--caution-wash);

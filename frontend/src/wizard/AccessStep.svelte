@@ -1,41 +1,20 @@
 <script lang="ts">
-  import { Attempt } from "../attempt.svelte";
-  import { backend, type Setup, type Status } from "../backend";
   import Access from "../access/Access.svelte";
-  import Failure from "../parts/Failure.svelte";
+  import type { Caller } from "../backend";
+  import CallerName from "../parts/CallerName.svelte";
 
-  const { status, setup, ondone }: { status: Status; setup: Setup; ondone: () => void } = $props();
-  const callers = $derived(
-    status.callers.filter(
-      (caller) => caller.controller.key === setup.controller.key && setup.agents.includes(caller.agent),
-    ),
-  );
-  const starting = new Attempt();
-
-  function start(): void {
-    void starting.run(async () => {
-      await backend.Start();
-      ondone();
-    });
-  }
+  const { callers, onback, ondone }: { callers: Caller[]; onback: () => void; ondone: () => void } = $props();
 </script>
 
-<h1>Choose what it may reach</h1>
-<p class="muted">Everything starts off. Control, and each command, still need your say.</p>
+<h1 tabindex="-1">Choose what it may reach</h1>
+<p class="muted">Control, and each command, still need your say. You can change this at any time.</p>
 {#each callers as caller (caller.id)}
   <section class="card" aria-label={caller.name}>
-    <h2>{caller.agent} <span class="muted">for {caller.requester}</span></h2>
+    {#if callers.length > 1}<div><CallerName {caller} /></div>{/if}
     <Access {caller} />
   </section>
 {/each}
-<Failure of={starting} />
 <div class="actions">
-  <button onclick={ondone}>Start Later</button>
-  <button class="primary" disabled={starting.busy} onclick={start}>Start</button>
+  <button onclick={onback}>Back</button>
+  <button class="primary" onclick={ondone}>Continue</button>
 </div>
-
-<style>
-  h2 span {
-    font-weight: 400;
-  }
-</style>

@@ -6,9 +6,11 @@
   interface Props {
     pasted: string;
     onread: (setup: Setup) => void;
-    oncancel?: () => void;
+    onback: () => void;
+    /** The agent was paired before. */
+    again: boolean;
   }
-  let { pasted = $bindable(), onread, oncancel }: Props = $props();
+  let { pasted = $bindable(), onread, onback, again }: Props = $props();
   const reading = new Attempt();
 
   function read(event: SubmitEvent): void {
@@ -18,10 +20,10 @@
 </script>
 
 <form class="stack" onsubmit={read}>
-  <h1>Connect your MindRoom agent</h1>
+  <h1 tabindex="-1">{again ? "Pair your agent again" : "Connect your MindRoom agent"}</h1>
   <p class="muted">
-    In a private chat with the agent, send <code>!desktop setup</code>. Copy its whole reply and paste it here. The
-    agent gets no access until you choose some.
+    In a private chat with the agent, send <code>{again ? "!desktop rotate" : "!desktop setup"}</code>. Copy its whole
+    reply and paste it here.
   </p>
   <div class="field">
     <label for="reply">The agent's reply</label>
@@ -30,7 +32,7 @@
   </div>
   <Failure of={reading} />
   <div class="actions">
-    {#if oncancel}<button type="button" onclick={oncancel}>Cancel</button>{/if}
+    <button type="button" onclick={onback}>{again ? "Cancel" : "Back"}</button>
     <button class="primary" disabled={!pasted.trim()}>Continue</button>
   </div>
 </form>

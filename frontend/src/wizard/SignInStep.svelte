@@ -1,107 +1,136 @@
 <script lang="ts">
-  import { onMount } from "svelte";
-  import { Attempt } from "../attempt.svelte";
+  import { untrack } from "svelte";
   import { backend, type Setup, type Status } from "../backend";
-  import Failure from "../parts/Failure.svelte";
+  import { Loaded } from "../loaded.svelte";
   import Notice from "../parts/Notice.svelte";
+  import Credentials from "./Credentials.svelte";
 
   interface Props {
     status: Status;
     setup: Setup;
+    /** The saved device is to be replaced. */
+    rotating: boolean;
+    signInAddress?: string;
     onback: () => void;
-    ondone: () => void;
+    ondone: (setup: Setup, leftOver: string) => void;
   }
-  let { status, setup = $bindable(), onback, ondone }: Props = $props();
+  const { status, setup, rotating, signInAddress, onback, ondone }: Props = $props();
 
-  let another = $state(false);
-  const kept = $derived(status.signedOut || another ? undefined : status.device);
-  const asksForAgent = !setup.agents?.length;
+  /** The device that was there when the step began, which the sign-in itself replaces. */
+  const { device, signedOut, callers } = untrack(() => status);
+  let fresh = $state(untrack(() => rotating || !device || Boolean(signedOut)));
   let agent = $state("");
-  let user = $state(setup.user);
-  let password = $state("");
-  /** Where the password goes, for the user that was looked up. */
-  let located = $state<{ user: string; homeserver: string }>();
-  const homeserver = $derived(located?.user === user ? located.homeserver : undefined);
-  const locating = new Attempt();
-  const signingIn = new Attempt();
-
-  function locate(): void {
+  let user = $state(untrack(() => device?.user ?? setup.user));
+  const asksForAgent = $derived(!setup.agents?.length);
+  const located = new Loaded(async () => {
     const asked = user;
-    void locating.run(
-      async () => (located = { user: asked, homeserver: await backend.LocateHomeserver(setup, asked) }),
-    );
-  }
-  onMount(locate);
+    const known = asked === device?.user && device.homeserver;
+    return {
+      user: asked,
+      homeserver:
+        known ||
+        (await backend.LocateHomeserver(
+          untrack(() => setup),
+          asked,
+        )),
+    };
+  });
+  const homeserver = $derived(located.value?.user === user ? located.value.homeserver : undefined);
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void signingIn.run(async () => {
-      if (!kept && homeserver) await backend.SignIn(homeserver, user, password);
-      const requesters = setup.requesters?.length ? setup.requesters : [setup.user].filter(Boolean);
-      setup = { ...setup, requesters, agents: asksForAgent ? [agent.trim()] : setup.agents };
-      ondone();
-    });
+  function done(leftOver: string): void {
+    const requesters = setup.requesters?.length ? setup.requesters : [setup.user].filter(Boolean);
+    // How this computer passes a proxy was settled at the sign-in.
+    ondone(
+      {
+        ...setup,
+        requesters,
+        agents: asksForAgent ? [agent.trim()] : setup.agents,
+        cloudflareAccess: setup.cloudflareAccess && !fresh,
+      },
+      leftOver,
+    );
   }
 </script>
 
-<form class="stack" onsubmit={submit}>
-  <h1>Sign in to Matrix</h1>
-  <p class="muted">This computer joins your account as a device of its own. Check that you expect these:</p>
-  <dl class="card">
-    <div class="row">
-      <dt>Agent</dt>
-      <dd class="grow">{setup.controller.user} <span class="muted">· device {setup.controller.device}</span></dd>
-    </div>
-    <div class="row">
-      <dt>Homeserver</dt>
-      <dd class="grow">{kept?.homeserver ?? homeserver ?? (locating.busy ? "Looking…" : "Not known yet")}</dd>
-    </div>
-    {#if kept}
-      <div class="row">
-        <dt>Signed in as</dt>
-        <dd class="grow">{kept.user}</dd>
-        <dd><button type="button" class="link" onclick={() => (another = true)}>Sign In Again</button></dd>
-      </div>
-    {/if}
-  </dl>
-  {#if asksForAgent}
-    <div class="field">
-      <label for="agent">The agent's name, as in its configuration</label>
-      <input id="agent" required bind:value={agent} />
-    </div>
-  {/if}
-  {#if !kept}
-    <div class="field">
-      <label for="user">Matrix user</label>
-      <input id="user" required spellcheck="false" bind:value={user} onchange={locate} />
-      <span class="muted small">A dedicated account keeps your own password off this computer.</span>
-    </div>
-    <div class="field">
-      <label for="password">Password</label>
-      <input id="password" type="password" required bind:value={password} {@attach (box) => box.focus()} />
-    </div>
-    {#if status.device && status.callers.length > 0}
-      <Notice kind="caution">This makes a new device, so every agent must be paired again.</Notice>
-    {/if}
-    {#if locating.error}
-      <Notice kind="error">
-        {locating.error}
-        {#snippet action()}<button type="button" onclick={locate}>Try Again</button>{/snippet}
-      </Notice>
-    {/if}
-  {/if}
-  <Failure of={signingIn} />
-  <div class="actions">
-    <button type="button" onclick={onback}>Back</button>
-    <button class="primary" disabled={signingIn.busy || (!kept && !homeserver)}>
-      {kept ? "Continue" : signingIn.busy ? "Signing In…" : "Sign In"}
-    </button>
+<h1 tabindex="-1">Sign in to Matrix</h1>
+<p class="muted">This computer joins your account as a device of its own. Check that you expect these:</p>
+<dl class="card">
+  <div class="row wrap">
+    <dt>Agent</dt>
+    <dd class="grow">{setup.controller.user} <span class="muted">· device {setup.controller.device}</span></dd>
   </div>
-</form>
+  <div class="row wrap">
+    <dt>Homeserver</dt>
+    <dd class="grow">{homeserver ?? (located.busy ? "Looking…" : "Not known yet")}</dd>
+  </div>
+  {#if device && !fresh}
+    <div class="row wrap">
+      <dt>Signed in as</dt>
+      <dd class="grow">{device.user}</dd>
+      <dd><button class="link" onclick={() => (fresh = true)}>Sign In Again</button></dd>
+    </div>
+  {/if}
+</dl>
+{#if asksForAgent}
+  <div class="field">
+    <label for="agent">The agent's name, as in its configuration</label>
+    <input id="agent" bind:value={agent} />
+  </div>
+{/if}
+{#if fresh}
+  <div class="field">
+    <label for="user">Matrix user</label>
+    <input
+      id="user"
+      spellcheck="false"
+      aria-describedby="user-hint"
+      value={user}
+      onchange={(event) => (user = event.currentTarget.value.trim())}
+    />
+    <span class="muted small" id="user-hint">A dedicated account keeps your own off this computer.</span>
+  </div>
+  {#if device && callers.some((caller) => !caller.local)}
+    <Notice kind="caution">
+      The old device is removed from its account, so every MindRoom agent must be paired again.
+    </Notice>
+  {/if}
+  {#if located.error}
+    <Notice kind="error">
+      {located.error}
+      {#snippet action()}<button onclick={located.reload}>Try Again</button>{/snippet}
+    </Notice>
+  {/if}
+{/if}
+{#if fresh && homeserver}
+  {#key homeserver}
+    {const named = $derived(setup.homeserver.toLowerCase().startsWith(homeserver) || user === setup.user)}
+    <Credentials
+      {homeserver}
+      {user}
+      {signInAddress}
+      initialProxy={device?.homeserver === homeserver
+        ? device.proxy
+        : { cloudflareAccess: setup.cloudflareAccess && named, headersFile: "" }}
+      blocked={asksForAgent && !agent.trim()}
+      {onback}
+      ondone={done}
+    />
+  {/key}
+{:else}
+  <div class="actions">
+    <button onclick={onback}>Back</button>
+    {#if !fresh}<button class="primary" disabled={asksForAgent && !agent.trim()} onclick={() => done("")}>
+        Continue
+      </button>{/if}
+  </div>
+{/if}
 
 <style>
   dt {
     width: 96px;
     color: var(--muted);
+  }
+  .row {
+    row-gap: 0;
   }
 </style>

@@ -5,10 +5,27 @@
   import Failure from "../parts/Failure.svelte";
   import Notice from "../parts/Notice.svelte";
   import { clock } from "../text";
-  import { answerDelay, lengths } from "./lengths";
-  import Spans from "./Spans.svelte";
+  import { answerDelay, lengths } from "../shell/lengths";
+  import Steps from "../parts/Steps.svelte";
 
   const { card }: { card: Card } = $props();
+  const title = $derived(
+    card.steps.length > 1
+      ? `Allow these ${card.steps.length} steps?`
+      : card.offer.autoApproval
+        ? "Run this command?"
+        : "Allow this step?",
+  );
+  const risks: Record<string, string> = {
+    medium: "It can click and type in what you allowed.",
+    high: "It reaches further than clicking and typing in one app.",
+    critical: "It runs with your full account access.",
+  };
+  const later = $derived([
+    ...(card.offer.autoApproval ? lengths : []),
+    ...(card.offer.lease ? ["15", "60"].map((choice) => ({ choice, label: `Control for ${choice} Minutes` })) : []),
+    ...(card.offer.standing ? [{ choice: "c", label: "This Conversation for 30 Minutes" }] : []),
+  ]);
   const answering = new Attempt();
   let armed = $state(false);
   let readToEnd = $state(false);
@@ -32,38 +49,43 @@
 
 <div class="sheet stack" role="alertdialog" aria-labelledby="card-title" aria-describedby="card-risk">
   <div>
-    <div class="row">
-      <h1 class="grow" id="card-title">Run this command?</h1>
+    <div class="row wrap">
+      <h1 class="grow" id="card-title">{title}</h1>
       <span class="muted small" role="timer">Expires in {clock(card.secondsLeft)}</span>
     </div>
     <p class="muted">
-      <strong>{card.agent}</strong> asks, for {card.requester}.
+      From <strong>{card.caller}</strong>{#if card.conversation}, in the conversation {card.conversation}{/if}.
       {#if card.behind > 0}{card.behind} more waiting.{/if}
     </p>
   </div>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (It must be scrollable from the keyboard.) -->
   <div class="request" role="region" aria-label="The request" tabindex="0">
-    <h2 class="muted small">Folder</h2>
-    <Spans spans={card.folder} />
-    <h2 class="muted small">Command, {card.length} characters</h2>
-    <Spans spans={card.command} />
+    <Steps steps={card.steps} />
     <div class="end" {@attach watchEnd}></div>
   </div>
   {#if card.warning}<Notice kind="caution">{card.warning}</Notice>{/if}
   <Failure of={answering} />
-  <div class="row">
+  <div class="row wrap">
     <p class="grow muted small" id="card-risk">
-      {readToEnd ? "It runs with your full account access." : "Scroll to the end of the command to approve it."}
+      {readToEnd ? risks[card.risk] : "Scroll to the end of the request to approve it."}
     </p>
-    <button disabled={!open} onclick={() => answer("r")}>Reject</button>
-    <button class="primary" disabled={!open || !readToEnd} onclick={() => answer("a")}>Approve Once</button>
+    <div class="actions">
+      <button disabled={!open} onclick={() => answer("r")}>Reject</button>
+      <button class="primary" disabled={!open || !readToEnd} onclick={() => answer("a")}>Approve Once</button>
+    </div>
   </div>
-  <div class="later small" role="group" aria-labelledby="card-later">
-    <p class="muted" id="card-later">Or approve it, and this agent's later commands, for:</p>
-    {#each lengths as { choice, label } (choice)}
-      <button disabled={!open || !readToEnd} onclick={() => answer(choice)}>{label}</button>
-    {/each}
-  </div>
+  {#if later.length > 0}
+    <div class="later small" role="group" aria-labelledby="card-later">
+      <p class="muted" id="card-later">
+        {card.offer.autoApproval
+          ? "Or approve it, and this agent's later commands, for:"
+          : "Or approve it, and stop asking:"}
+      </p>
+      {#each later as { choice, label } (choice)}
+        <button disabled={!open || !readToEnd} onclick={() => answer(choice)}>{label}</button>
+      {/each}
+    </div>
+  {/if}
 </div>
 
 <style>
@@ -87,17 +109,19 @@
   }
   .request {
     min-height: 72px;
-    padding: 2px 12px 9px;
+    padding: 9px 12px;
     overflow-y: auto;
     border-radius: 8px;
     background: var(--sunken);
   }
-  h2 {
-    margin-top: 8px;
-    font-weight: 400;
-  }
   .end {
     height: 1px;
+  }
+  .sheet > :not(.request) {
+    flex: none;
+  }
+  .actions {
+    margin-left: auto;
   }
   .later {
     display: flex;

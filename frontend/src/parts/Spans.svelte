@@ -4,14 +4,14 @@
   const { spans }: { spans: Span[] } = $props();
 </script>
 
-<p class="mono">
+<span class="mono">
   {#each spans as span, index (index)}<span class={span.kind}>{span.text}</span>{#if span.kind === "break"}<br
       />{/if}{/each}
-</p>
+</span>
 
 <style>
   /* Every space shows, and right-to-left letters cannot reorder what is around them. */
-  span {
+  span span {
     direction: ltr;
     unicode-bidi: bidi-override;
     white-space: break-spaces;

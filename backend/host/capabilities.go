@@ -1,0 +1,60 @@
+package host
+
+import (
+	"errors"
+	"os"
+
+	"deskbridge/backend/apps"
+	"deskbridge/backend/consent"
+	"deskbridge/backend/folders"
+	"deskbridge/backend/shell"
+	"deskbridge/platform"
+	"deskbridge/platform/native"
+)
+
+func (b *Bridge) openCapabilities() error {
+	b.parts.Folders, b.parts.Shell = folders.New(b.host.storage()), shell.New(b.host.options.Changed)
+	b.closers = append(b.closers, b.parts.Shell.Close, func() { _ = b.parts.Folders.Keep(nil) }) // They were only read.
+	err := b.openApps()
+	onlyApps := b.grants(func(g consent.Grant) bool { return len(g.Apps) > 0 }) && !b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 })
+	if errors.Is(err, platform.ErrNoDesktop) && !onlyApps { // The rest works without a display.
+		b.parts.NoDesktop, err = err, nil
+	}
+	if err != nil {
+		return err
+	}
+	return b.followGrants()
+}
+
+// followGrants readies what the grants in force need, and lets go of folders that none has.
+func (b *Bridge) followGrants() error {
+	var paths []string
+	for _, c := range b.authority.View().Callers {
+		if paths = append(paths, c.Grant.Folders...); c.Grant.Shell {
+			b.parts.Shell.Prepare()
+		}
+		if b.parts.Apps != nil {
+			b.parts.Apps.Prepare(c.Grant.Apps)
+		}
+	}
+	return b.parts.Folders.Keep(paths)
+}
+
+func (b *Bridge) openApps() (err error) {
+	if b.desktop, err = native.Open(); err != nil {
+		return err
+	}
+	b.closers = append(b.closers, b.desktop.Close)
+	if err := b.desktop.Claim(b.host.name()); err != nil {
+		return err
+	}
+	b.parts.Apps, err = apps.New(b.desktop, apps.Options{
+		Picture: b.options.Picture, Environment: shell.WithoutSecrets(os.Environ()), AtCorner: b.authority.ReachCorner, Locked: b.authority.LockScreen,
+		StopKeys: func() {
+			if running, err := b.host.Bridge(); err == nil {
+				running.Stop()
+			}
+		},
+	})
+	return err
+}

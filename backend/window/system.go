@@ -1,0 +1,30 @@
+package window
+
+import (
+	"deskbridge/backend/host"
+	"deskbridge/backend/startup"
+	"deskbridge/platform"
+)
+
+// About describes this installation.
+type About struct {
+	Version      string `json:"version"`
+	StopShortcut string `json:"stopShortcut"`
+	StartAtLogin bool   `json:"startAtLogin"`
+}
+
+// About describes this installation.
+func (w *Window) About() About {
+	return About{Version: host.Version(), StopShortcut: platform.StopShortcut, StartAtLogin: startup.Login.Installed()}
+}
+
+// Requirements tries what apps need of this system.
+func (w *Window) Requirements() []platform.Requirement { return host.Requirements() }
+
+// SetStartAtLogin has Deskbridge start with the session, or no longer.
+func (w *Window) SetStartAtLogin(on bool) error {
+	return w.do(func(h *host.Host) error { return h.SetStartAtLogin(on) })
+}
+
+// Quit ends the bridge and the program.
+func (w *Window) Quit() { w.frame.Quit() }

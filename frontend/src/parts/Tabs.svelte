@@ -1,0 +1,28 @@
+<script lang="ts" generics="Name extends string">
+  let { names, current = $bindable() }: { names: readonly Name[]; current: Name } = $props();
+</script>
+
+<div>
+  {#each names as name (name)}
+    <button aria-current={name === current ? "page" : undefined} onclick={() => (current = name)}>{name}</button>
+  {/each}
+</div>
+
+<style>
+  div {
+    display: flex;
+    gap: min(22px, 4vw);
+  }
+  button {
+    padding: 7px 1px;
+    border: 0;
+    border-bottom: 2px solid transparent;
+    border-radius: 0;
+    background: none;
+    color: var(--muted);
+  }
+  button[aria-current] {
+    border-color: var(--accent-text);
+    color: var(--text);
+  }
+</style>

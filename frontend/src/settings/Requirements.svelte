@@ -1,0 +1,39 @@
+<script lang="ts">
+  import { backend } from "../backend";
+  import { Loaded } from "../loaded.svelte";
+  import { sentence } from "../text";
+
+  const needs = new Loaded(backend.Requirements);
+</script>
+
+<!-- The person may just have allowed something in the system's settings. -->
+<svelte:window onfocus={needs.reload} />
+
+<ul class="card" aria-label="What apps need" aria-busy={needs.busy}>
+  {#each needs.value ?? [] as need (need.name)}
+    <li class={["row wrap", { missing: need.problem }]}>
+      <div class="grow">
+        <strong>{need.name}</strong>
+        <p class="muted small">{need.purpose}</p>
+        {#if need.problem}<p class="small">{sentence(need.problem)}</p>{/if}
+      </div>
+      {#if need.problem}
+        <button aria-label="Check again: {need.name}" onclick={needs.reload}>Check Again</button>
+      {:else}
+        <span class="ready small">Ready</span>
+      {/if}
+    </li>
+  {:else}
+    <li class="muted">Checking…</li>
+  {/each}
+</ul>
+
+<style>
+  .missing {
+    background: var(--caution-wash);
+  }
+  .ready {
+    color: var(--good);
+    font-weight: 600;
+  }
+</style>
