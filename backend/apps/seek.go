@@ -24,7 +24,7 @@ func hasRole(e platform.Element, role string) bool {
 }
 
 const (
-	// seekLimit is how long an element that is named gets to appear, as when a dialog is opening.
+	// seekLimit is how long an element that is named gets to appear and be enabled, as when a dialog is opening.
 	seekLimit = 2 * time.Second
 	seekPoll  = 50 * time.Millisecond
 )
@@ -39,7 +39,7 @@ func (a *Apps) pick(call action.Call, aim action.Aim, named action.Pick) (*state
 	}
 	for start := time.Now(); ; action.Sleep(call, seekPoll) {
 		found, e, err := a.seek(call, aim.App, named)
-		if err == nil || action.AsError(err).Code != action.NotFound || time.Since(start) > seekLimit {
+		if coming := err == nil && !e.Enabled || err != nil && action.AsError(err).Code == action.NotFound; !coming || time.Since(start) > seekLimit {
 			return found, e, err
 		}
 		if err := call.Permit(); err != nil {

@@ -9,7 +9,7 @@ import (
 	"deskbridge/backend/visible"
 )
 
-// cardText writes each value on a line of its own, which no value can break.
+// cardText puts a value that has a space in it on a line of its own, so that it cannot pass for several.
 func cardText(card *host.Card) string {
 	var text strings.Builder
 	if len(card.Steps) == 1 && card.Offer.AutoApproval {
@@ -22,14 +22,20 @@ func cardText(card *host.Card) string {
 		fmt.Fprintf(&text, "Conversation: %s\n", card.Conversation)
 	}
 	for i, step := range card.Steps {
-		fmt.Fprintf(&text, "%d. %s (%s)\n", i+1, step.Action, step.Risk)
-		if step.Action == action.ShellExecute.Name {
+		if fmt.Fprintf(&text, "%d. %s (%s)", i+1, step.Action, step.Risk); step.Action == action.ShellExecute.Name {
+			text.WriteString("\n")
 			writeCommand(&text, step, "   ")
 			continue
 		}
+		var below string
 		for _, param := range step.Params {
-			fmt.Fprintf(&text, "   %s: %s\n", param.Name, visible.Join(param.Value))
+			if value := visible.Join(param.Value); value == "" || strings.Contains(value, " ") {
+				below += fmt.Sprintf("   %s: %s\n", param.Name, value)
+			} else {
+				fmt.Fprintf(&text, "  %s: %s", param.Name, value)
+			}
 		}
+		text.WriteString("\n" + below)
 	}
 	return text.String()
 }

@@ -22,14 +22,21 @@ import (
 
 // measure reports the median time of step, each after prepare and a pause like an agent's.
 func measure(b *testing.B, name string, prepare, step func()) {
+	measureTold(b, name, prepare, func() time.Duration {
+		start := time.Now()
+		step()
+		return time.Since(start)
+	})
+}
+
+// measureTold is measure for a step that times itself.
+func measureTold(b *testing.B, name string, prepare func(), step func() time.Duration) {
 	b.Run(name, func(b *testing.B) {
 		var samples []time.Duration
 		for b.Loop() {
 			prepare()
 			time.Sleep(100 * time.Millisecond)
-			start := time.Now()
-			step()
-			samples = append(samples, time.Since(start))
+			samples = append(samples, step())
 		}
 		slices.Sort(samples)
 		b.ReportMetric(0, "ns/op")

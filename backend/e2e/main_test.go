@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	keeper "deskbridge/backend/shell"
 )
 
 // What all tests share.
@@ -20,6 +23,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	keeper.RunKeeper()
+	if filepath.Base(os.Args[0]) == pageServer {
+		log.Fatal(servePage(os.Args[len(os.Args)-1]))
+	}
 	status, err := runAll(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -38,6 +45,13 @@ func runAll(m *testing.M) (status int, err error) {
 		build = []string{"go", "build", "-race"} // A race in the bridge then ends it, and fails the test.
 	}
 	if _, err := inRepository(append(build, "-o", filepath.Join(programs, "deskbridge"), "./backend/cmd/deskbridge")...); err != nil {
+		return 0, err
+	}
+	own, err := os.Executable()
+	if err == nil { // A copy, so that it finds the programs beside itself.
+		_, err = inRepository("cp", own, filepath.Join(programs, pageServer))
+	}
+	if err != nil {
 		return 0, err
 	}
 	stop, err := startDendrite(filepath.Join(programs, "dendrite"))

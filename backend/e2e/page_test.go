@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"os"
@@ -37,13 +38,23 @@ type page struct {
 }
 
 func (c *computer) openWindow() *page {
+	p := c.startApp()
+	platformtest.Eventually(c.t, "the window", p.visible)
+	c.session.Person("windowmove", "--sync", p.window, "1200", "100")
+	return p
+}
+
+func (p *page) visible() bool {
+	found, _ := p.session.Command("xdotool", "search", "--onlyvisible", "--name", "^Deskbridge$").Output()
+	p.window = cmp.Or(strings.TrimSpace(string(found)), p.window)
+	return len(found) > 0
+}
+
+func (c *computer) startApp(flags ...string) *page {
 	t := c.t
 	require.NoError(t, buildApp())
-	p := &page{process: c.prepare("deskbridge-app"), session: c.session}
+	p := &page{process: c.prepare("deskbridge-app", flags...), session: c.session}
 	p.exited = platformtest.Start(t, p.Cmd)
-	p.window = strings.TrimSpace(c.session.Run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^Deskbridge$"))
-	c.session.Person("windowmove", "--sync", p.window, "1200", "100")
-
 	address := strings.Split(c.session.Run("xprop", "-root", "AT_SPI_BUS"), `"`)[1]
 	var err error
 	p.bus, err = dbus.Connect(address)
@@ -122,7 +133,10 @@ func (p *page) shows(text string) {
 }
 
 func usableAs(name string) func(widget) bool {
-	return func(w widget) bool { return w.usable && strings.TrimSpace(w.name) == name }
+	return func(w widget) bool {
+		// A large button is named by its first line.
+		return w.usable && (strings.TrimSpace(w.name) == name || strings.HasPrefix(name, "It runs") && strings.HasPrefix(w.name, name))
+	}
 }
 
 func (p *page) offers(name string) bool { return slices.ContainsFunc(p.widgets(), usableAs(name)) }
@@ -163,6 +177,6 @@ func (p *page) fill(name, text string) {
 func (p *page) photograph(t *testing.T, name string) {
 	if folder := os.Getenv("DESKBRIDGE_PICTURES"); folder != "" {
 		require.NoError(t, os.MkdirAll(folder, 0o755))
-		p.session.Run("import", "-window", p.window, filepath.Join(folder, name+".png"))
+		p.session.Run("import", "-window", p.window, filepath.Join(folder, "window-"+name+".png"))
 	}
 }

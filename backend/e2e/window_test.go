@@ -20,6 +20,7 @@ func TestWindowGoesFromPairingToAClick(t *testing.T) {
 	pad := c.session.OpenPad()
 	p := c.openWindow()
 
+	p.click("It runs in MindRoom")
 	p.fill("The agent's reply", "hello")
 	p.click("Continue")
 	p.shows("There is no setup data in that text")
@@ -43,9 +44,11 @@ func TestWindowGoesFromPairingToAClick(t *testing.T) {
 
 	p.click("Whole screen")
 	p.photograph(t, "access")
+	p.click("Continue")
 	p.click("Start")
-	p.shows("Online")
 	assert.Contains(t, a.refused("click", a.aimed(inBody)), "observe-only")
+	p.shows("Your agent is connected")
+	p.click("Done")
 	p.shows("Wants control")
 	p.photograph(t, "wanted")
 
@@ -78,7 +81,7 @@ func TestWindowStopsResumesAndResetsTheEmergencyStop(t *testing.T) {
 	p.click("Grant Control")
 	p.shows("An agent has control")
 	c.session.Person("mousemove", "0", "0")
-	p.shows("Emergency stop.")
+	p.shows("Emergency stop")
 	p.photograph(t, "emergency")
 	p.click("Reset Emergency Stop")
 	p.shows("Observing only")
@@ -91,6 +94,7 @@ func TestWindowStopsResumesAndResetsTheEmergencyStop(t *testing.T) {
 	p.click("Resume")
 	assert.Contains(t, a.refused("click", a.aimed(inBody)), "observe-only")
 
+	p.click("Access")
 	p.click("Whole screen")
 	a.refused("screenshot", object{"app": screen})
 	p.click("Whole screen")
@@ -112,7 +116,7 @@ func TestWindowExplainsBadStorageAndAMissingDisplay(t *testing.T) {
 	p.photograph(t, "storage")
 	require.NoError(t, os.Chmod(c.storage, 0o700))
 	p.click("Try Again")
-	p.shows("Connect your MindRoom agent")
+	p.shows("How does your agent connect?")
 
 	c.env = append(slices.Clone(c.env), "DISPLAY=")
 	blind := c.prepare("deskbridge-app")
@@ -127,6 +131,7 @@ func TestWindowPicksAnApp(t *testing.T) {
 	c.install("org.example.Pad", "Name=<b>Pad</b>\nStartupWMClass="+platformtest.PadClass)
 	a := c.pair()
 	p := c.openWindow()
+	p.click("Access")
 	p.click("Add App…")
 	p.shows("run any command without asking you")
 	p.photograph(t, "picker")

@@ -83,6 +83,9 @@ func (f *wailsFrame) attend(status host.Status) {
 		}
 	}
 	f.wishes = wishes
+	if answered := f.card; answered != "" && (status.Card == nil || status.Card.ID != answered) {
+		f.alert(func() { _ = runtime.RemoveNotification(f.page(), answered) })
+	}
 	switch {
 	case status.Card != nil && status.Card.ID != f.card:
 		if f.card = status.Card.ID; f.timer != nil {
@@ -91,10 +94,9 @@ func (f *wailsFrame) attend(status host.Status) {
 		if f.lower == nil {
 			f.lower = raiseQuietly()
 		}
-		f.notify("card", "An agent is waiting for you", "Approve or reject its request in Deskbridge.")
+		f.notify(f.card, "An agent is waiting for you", "Approve or reject its request in Deskbridge.")
 	case status.Card == nil && f.card != "":
 		f.card, f.hidden = "", f.hidden && !status.Stopped // Resume must be within reach.
-		f.alert(func() { _ = runtime.RemoveNotification(f.page(), "card") })
 		// The second half of a double click on the card must not land on what is under the window.
 		f.timer = time.AfterFunc(consent.AnswerDelay, f.withdraw)
 	}

@@ -47,14 +47,17 @@ func (w *Window) Status() (Status, error) {
 	w.mu.Lock()
 	address, failure := w.signInAddress, w.startFailure
 	w.mu.Unlock()
+	inForce := status.Callers
 	if status.Connection == host.Off {
 		if elsewhere, err := ask(w, (*host.Host).StatusAnywhere); err == nil && elsewhere.Holder != "" { // Another process runs the bridge.
-			status.Holder = elsewhere.Holder
+			status.Holder, inForce = elsewhere.Holder, elsewhere.Callers
 		} else if failure != nil {
 			status.Problem = failure.Error()
 		}
 	}
-	return Status{Host: status, Headline: headlineOf(status), SignInAddress: address}, nil
+	live := status
+	live.Callers = inForce
+	return Status{Host: status, Headline: headlineOf(live), SignInAddress: address}, nil
 }
 
 func anyCaller(status host.Status, is func(host.CallerStatus) bool) bool {

@@ -110,9 +110,9 @@
     {/if}
   </div>
   {#if status?.card}
-    <div class="backdrop">
+    <main class="backdrop">
       {#key status.card.id}<ApprovalCard card={status.card} />{/key}
-    </div>
+    </main>
   {/if}
 </div>
 
@@ -131,7 +131,14 @@
   .backdrop {
     align-items: center;
     padding: 14px;
-    background: rgb(0 0 0 / 45%);
+  }
+  .page[inert] {
+    visibility: hidden;
+  }
+  @media (max-height: 560px) {
+    .backdrop {
+      padding: 0;
+    }
   }
   nav {
     padding-inline: var(--gutter);

@@ -32,6 +32,7 @@
     gap: 12px;
     padding: 14px var(--gutter) 10px;
     background: var(--card);
+    box-shadow: 0 1px var(--line);
   }
   h1 {
     font-size: 16px;

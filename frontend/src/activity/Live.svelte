@@ -9,9 +9,11 @@
 
   /** The run that the person opened or closed. Until they do, the newest is open. */
   let picked = $state<{ id: number; open: boolean }>();
-  const open = $derived(
-    picked?.open ? picked.id : runs.value?.[0]?.id === picked?.id ? undefined : runs.value?.[0]?.id,
-  );
+  const open = $derived.by(() => {
+    const ids = runs.value?.map((run) => run.id) ?? [];
+    if (picked?.open && ids.includes(picked.id)) return picked.id;
+    return ids[0] === picked?.id ? undefined : ids[0];
+  });
 </script>
 
 <Failure of={runs} />

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { titleOf } from "../actions";
   import type { Activity } from "../backend";
   import Badge from "../parts/Badge.svelte";
   import { count } from "../text";
@@ -6,9 +7,9 @@
 
   const { run, open, onopen }: { run: Activity; open: boolean; onopen: (open: boolean) => void } = $props();
   const title = $derived.by(() => {
-    if (run.actions.length <= 1) return run.actions[0] ?? "Unknown action";
+    if (run.actions.length <= 1) return titleOf(run.actions[0] ?? "Unknown action");
     if (run.state !== "running") return count(run.actions.length, "step");
-    return `Step ${run.current + 1} of ${run.actions.length}: ${run.actions[run.current]}`;
+    return `Step ${run.current + 1} of ${run.actions.length}: ${titleOf(run.actions[run.current] ?? "")}`;
   });
 </script>
 

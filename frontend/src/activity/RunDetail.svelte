@@ -62,7 +62,7 @@
   img {
     align-self: center;
     max-width: 100%;
-    max-height: 420px;
+    max-height: 320px;
     border: 1px solid var(--line);
     border-radius: 6px;
     object-fit: contain;

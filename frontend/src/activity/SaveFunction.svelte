@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { titleOf } from "../actions";
   import { Attempt } from "../attempt.svelte";
   import { backend, type Step } from "../backend";
   import Failure from "../parts/Failure.svelte";
@@ -11,7 +12,7 @@
         .map(({ name }) => ({
           step,
           key: name,
-          label: `${steps.length > 1 ? `${step + 1}. ` : ""}${action}: ${name}`,
+          label: `${steps.length > 1 ? `${step + 1}. ` : ""}${titleOf(action)}: ${name}`,
         })),
     ),
   );

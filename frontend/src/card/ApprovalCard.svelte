@@ -99,7 +99,7 @@
     border: 1px solid var(--line);
     border-radius: 12px;
     background: var(--card);
-    box-shadow: 0 10px 36px rgb(0 0 0 / 30%);
+    box-shadow: 0 6px 24px rgb(0 0 0 / 16%);
   }
   h1 {
     font-size: 17px;
@@ -136,5 +136,16 @@
   .later button {
     flex: 1 0 auto;
     padding-inline: 6px;
+  }
+  /* In a low window, one scroll bar serves the request and the buttons. */
+  @media (max-height: 560px) {
+    .sheet {
+      height: 100%;
+      border: 0;
+      border-radius: 0;
+    }
+    .request {
+      flex: none;
+    }
   }
 </style>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { titleOf } from "../actions";
   import type { Attempt } from "../attempt.svelte";
   import { backend, type Status } from "../backend";
   import { connected } from "../callers";
@@ -60,9 +61,7 @@
       {#if caller.grant.shell}<Shell {caller} {attempt} />{/if}
       <p class="muted small">
         {#if last}
-          Last request at {new Date(last.time).toLocaleTimeString()}: {last.action}, {plain(
-            last.outcome,
-          ).toLowerCase()}.
+          Last request at {new Date(last.time).toLocaleTimeString()}: {titleOf(last.action)} · {plain(last.outcome)}
         {:else}
           No request yet. Ask your agent what it can see.
         {/if}

@@ -8,9 +8,13 @@
     action?: Snippet;
   }
   const { kind, children, action }: Props = $props();
+
+  function reveal(notice: HTMLElement): void {
+    if (kind === "error") notice.scrollIntoView({ block: "nearest" });
+  }
 </script>
 
-<div class="notice row wrap {kind}" role={kind === "error" ? "alert" : "status"}>
+<div class="notice row wrap {kind}" role={kind === "error" ? "alert" : "status"} {@attach reveal}>
   <p class="grow">{@render children()}</p>
   {@render action?.()}
 </div>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { titleOf } from "../actions";
   import type { Step } from "../backend";
   import Badge from "./Badge.svelte";
   import Spans from "./Spans.svelte";
@@ -18,14 +19,15 @@
     {const shown = $derived(index === current ? "running" : outcomes[index])}
     <li aria-current={index === current ? "step" : undefined}>
       <div class="row wrap">
-        <strong>{steps.length > 1 ? `${index + 1}. ` : ""}{step.action}</strong>
+        <strong>{steps.length > 1 ? `${index + 1}. ` : ""}{titleOf(step.action)}</strong>
+        <span class="muted small">{step.action}</span>
         <Badge of={step.risk} />
         {#if shown && steps.length > 1}<span class="state"><Badge of={shown} /></span>{/if}
       </div>
       {#if step.params.length > 0}
         <dl>
           {#each step.params as param (param.name)}
-            <div class={{ long: param.length > 24 || step.action === "shell.execute" }}>
+            <div class={{ long: param.length > 32 || param.name === "command" }}>
               <dt class="muted small">
                 {labels[param.name] ?? param.name}{param.name === "command" ? `, ${param.length} characters` : ""}
               </dt>
@@ -63,7 +65,8 @@
   dl div {
     column-gap: 6px;
   }
-  .long {
+  dl .long {
+    display: block;
     width: 100%;
   }
 </style>

@@ -20,6 +20,7 @@
     border-radius: 0;
     background: none;
     color: var(--muted);
+    outline-offset: 0;
   }
   button[aria-current] {
     border-color: var(--accent-text);

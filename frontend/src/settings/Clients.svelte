@@ -27,6 +27,8 @@
   }
 </script>
 
+<Failure of={command} />
+<Failure of={adding} />
 <ul class="card" aria-label="MCP clients">
   {#each clients.value ?? [] as client (client.id)}
     <li class="row wrap">
@@ -55,8 +57,6 @@
     </li>
   {/if}
 </ul>
-<Failure of={command} />
-<Failure of={adding} />
 
 <style>
   li {

@@ -17,7 +17,7 @@
 <div class="card">
   <Switch
     label="Start at login"
-    detail="Deskbridge then starts in the tray. Agents can observe what you allowed, and never have control."
+    detail="Deskbridge then starts in the tray. Agents can observe what you allowed, and start without control."
     on={about.value?.startAtLogin ?? false}
     onchange={(on) => saving.run(() => backend.SetStartAtLogin(on).finally(about.reload))}
   />

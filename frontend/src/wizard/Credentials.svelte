@@ -57,11 +57,11 @@
 
 <form class="stack" onsubmit={submit}>
   {#if inBrowser}
-    <Notice kind="info">Finish signing in in your browser, and then come back here.</Notice>
+    <Notice kind="info">Sign in with your browser, and then come back here.</Notice>
     {#if signInAddress}
       <div class="row wrap well">
         <p class="grow small">
-          <span class="muted">If none has opened, open this in one on this computer:</span><br /><span class="mono">
+          <span class="muted">If no browser opened, copy this address into one:</span><br /><span class="mono">
             {signInAddress}
           </span>
         </p>
@@ -121,6 +121,9 @@
 </form>
 
 <style>
+  .mono {
+    word-break: break-all;
+  }
   .providers {
     gap: 8px;
   }

@@ -53,7 +53,7 @@
 </script>
 
 <h1 tabindex="-1">Sign in to Matrix</h1>
-<p class="muted">This computer joins your account as a device of its own. Check that you expect these:</p>
+<p class="muted">This computer becomes a device of your account. Check these first:</p>
 <dl class="card">
   <div class="row wrap">
     <dt>Agent</dt>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { titleOf } from "../actions";
   import { Attempt } from "../attempt.svelte";
   import { backend, type Caller, type Status } from "../backend";
   import Copy from "../parts/Copy.svelte";
@@ -42,7 +43,7 @@
 {:else}
   <h1 tabindex="-1">{arrived ? "Your agent is connected" : "Try it"}</h1>
   {#if arrived}
-    <Notice kind="good">A command has arrived: {arrived.action}, {plain(arrived.outcome).toLowerCase()}.</Notice>
+    <Notice kind="good">A command has arrived: {titleOf(arrived.action)} · {plain(arrived.outcome)}</Notice>
     <p class="muted">Home is where you grant control. Activity shows each thing that the agent does and sees.</p>
   {:else}
     <p class="muted">Ask your agent something like this:</p>

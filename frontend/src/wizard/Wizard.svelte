@@ -126,7 +126,7 @@
   ol {
     display: flex;
     gap: min(8px, 1.5vw);
-    padding: 18px var(--gutter) 0;
+    padding: 18px var(--gutter) 6px;
   }
   li {
     flex: 1;
