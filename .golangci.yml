@@ -31,18 +31,20 @@ linters:
           deny:
             - { pkg: deskbridge/backend, desc: drivers know nothing of the product }
         capabilities:
-          files: ["**/backend/{apps,folders,shell,imaging}/**"]
+          files: ["**/backend/{apps,folders,shell,imaging,processes}/**"]
           deny:
             - { pkg: deskbridge/backend/mindroom, desc: capabilities import no door }
+            - { pkg: deskbridge/backend/agent, desc: capabilities import no door }
             - { pkg: deskbridge/backend/matrix, desc: capabilities import no transport }
             - { pkg: deskbridge/backend/engine, desc: the engine calls capabilities }
         doors:
-          files: ["**/backend/{mindroom,matrix}/**"]
+          files: ["**/backend/{mindroom,matrix,agentapi,agentmcp}/**"]
           deny:
             - { pkg: deskbridge/backend/apps, desc: doors act through the engine }
             - { pkg: deskbridge/backend/folders, desc: doors act through the engine }
             - { pkg: deskbridge/backend/shell, desc: doors act through the engine }
             - { pkg: deskbridge/backend/imaging, desc: doors act through the engine }
+            - { pkg: deskbridge/backend/processes, desc: doors act through the engine }
             - { pkg: deskbridge/platform/, desc: doors touch no driver }
         consent:
           files: ["**/backend/consent/**", "!$test"]

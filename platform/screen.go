@@ -27,6 +27,7 @@ type Screen interface {
 // Display is one monitor.
 type Display struct {
 	ID     string
+	Name   string // As the system calls it, such as "HDMI-1".
 	Bounds image.Rectangle
 	Scale  float64 // Pixels per logical point.
 }

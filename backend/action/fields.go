@@ -49,10 +49,16 @@ func Decode(object Object, params any) error {
 }
 
 // DecodeExplained is Decode for what models and scripts write: null stands for a key that is left
-// out, and an unknown key is answered with the known ones.
+// out, a choice may be in any case, and an unknown key is answered with the known ones.
 func DecodeExplained(object Object, params any) error {
 	object = maps.Clone(object)
 	maps.DeleteFunc(object, func(_ string, raw json.RawMessage) bool { return string(raw) == "null" })
+	for _, f := range fieldsOf(reflect.ValueOf(params).Elem()) {
+		var choice string
+		if f.tag.Get("enum") != "" && json.Unmarshal(object[f.name], &choice) == nil {
+			object[f.name], _ = json.Marshal(strings.ToLower(strings.TrimSpace(choice)))
+		}
+	}
 	err := Decode(object, params)
 	if unknown, ok := errors.AsType[*UnknownFieldsError](err); ok {
 		known := cmp.Or(strings.Join(Describe(reflect.TypeOf(params).Elem()), ", "), "none")

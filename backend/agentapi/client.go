@@ -61,8 +61,19 @@ func (c *Client) Call(ctx context.Context, call Call, data any) Reply {
 			return nil
 		}})
 	}
+	run, isRun := data.(*RunResult)
+	if isRun {
+		headers.Set(picturesHeader, "after")
+	}
 	reply := Reply{Data: data}
-	if reply.Status, err = c.exchange(ctx, http.MethodPost, "/api/v1/commands", headers, body, &reply); err != nil {
+	rest, err := c.exchange(ctx, http.MethodPost, "/api/v1/commands", headers, body, &reply)
+	if err == nil && isRun {
+		for _, seen := range run.pictured() {
+			size := min(seen.SizeBytes, len(rest))
+			seen.Image, rest = rest[:size], rest[size:]
+		}
+	}
+	if err != nil {
 		problem, known := errors.AsType[*Problem](err)
 		if !known {
 			problem = &Problem{Code: action.Interrupted, Partial: true, Message: "Deskbridge ended before it answered, so this may or may not have been done. Observe before you go on."}
@@ -79,28 +90,32 @@ func (c *Client) Functions(ctx context.Context) ([]FunctionInfo, error) {
 	return info.Functions, err
 }
 
-func (c *Client) exchange(ctx context.Context, method, path string, headers http.Header, body []byte, into any) (status int, err error) {
+// exchange decodes the JSON of the response, and returns what follows it.
+func (c *Client) exchange(ctx context.Context, method, path string, headers http.Header, body []byte, into any) (rest []byte, err error) {
 	var server Discovery
 	if saved, err := os.ReadFile(filepath.Join(c.storage, DiscoveryFile)); err != nil || json.Unmarshal(saved, &server) != nil || !c.running() {
-		return 0, errNotRunning
+		return nil, errNotRunning
 	}
 	request, err := http.NewRequestWithContext(ctx, method, server.BaseURL+path, bytes.NewReader(body))
 	if err != nil {
-		return 0, errNotRunning
+		return nil, errNotRunning
 	}
 	request.Header = headers
 	request.Header.Set("Authorization", "Bearer "+server.Token)
 	response, err := c.http.Do(request)
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
-		return 0, errNotRunning
+		return nil, errNotRunning
 	}
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer response.Body.Close()
 	answer := bytes.NewBuffer(make([]byte, 0, max(0, response.ContentLength)+bytes.MinRead))
 	if _, err := io.Copy(answer, response.Body); err != nil {
-		return 0, err
+		return nil, err
 	}
-	return response.StatusCode, json.Unmarshal(answer.Bytes(), into)
+	whole := answer.Bytes()
+	decoder := json.NewDecoder(answer)
+	err = decoder.Decode(into)
+	return whole[decoder.InputOffset():], err
 }

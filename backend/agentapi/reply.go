@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/engine"
@@ -37,6 +38,16 @@ type RunResult struct {
 	ObservationError *Problem      `json:"observationError,omitempty"`
 }
 
+// pictured lists the observations that have a picture.
+func (r *RunResult) pictured() (list []*Observed) {
+	for _, step := range append(slices.Clip(r.Steps), StepResult{Result: r.Observation}) {
+		if seen, _ := step.Result.(*Observed); seen != nil && seen.SizeBytes > 0 {
+			list = append(list, seen)
+		}
+	}
+	return list
+}
+
 // StepResult is how one step ended.
 type StepResult struct {
 	Action string        `json:"action"`
@@ -47,11 +58,12 @@ type StepResult struct {
 
 // UnmarshalJSON gives the result its action's type.
 func (s *StepResult) UnmarshalJSON(data []byte) error {
-	// The server writes the action first, so this need not read a picture.
-	var name string
-	_, _ = fmt.Sscanf(string(data[:min(len(data), 64)]), `{"action":%q`, &name)
+	var named struct{ Action string }
+	if err := json.Unmarshal(data, &named); err != nil {
+		return err
+	}
 	var typed any
-	if definition, known := action.Lookup(name); known {
+	if definition, known := action.Lookup(named.Action); known {
 		typed = reflect.New(ResultType(definition)).Interface()
 	}
 	type plain StepResult

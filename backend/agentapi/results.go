@@ -1,7 +1,6 @@
 package agentapi
 
 import (
-	"math"
 	"reflect"
 	"runtime"
 	"unicode/utf8"
@@ -128,8 +127,6 @@ func (d *Door) observed(seen action.Observation) *Observed {
 		}
 		if text, ok := e.Value.(string); ok {
 			e.Value = d.hide(text)
-		} else if number, ok := e.Value.(float64); ok && (math.IsNaN(number) || math.IsInf(number, 0)) {
-			e.Value = nil // JSON has no such number.
 		}
 		if seen.Listed && !e.Unchanged || e.Mark > 0 {
 			o.Elements = append(o.Elements, Element{

@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"deskbridge/backend/action"
@@ -19,6 +20,8 @@ const (
 	sessionHeader  = "Deskbridge-Session"
 	doorHeader     = "Deskbridge-Door"
 	progressHeader = "Deskbridge-Progress" // Asks for, and carries, a 102 response at each step.
+	// picturesHeader asks for a run's JPEGs after the JSON and not in it, which saves Client several passes over them.
+	picturesHeader = "Deskbridge-Pictures"
 )
 
 func (s *Server) routes(mcp http.Handler) http.Handler {
@@ -96,17 +99,25 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, name string, argu
 			w.Header().Del(progressHeader)
 		}
 	}
-	write(w, s.door.Call(r.Context(), call))
+	reply := s.door.Call(r.Context(), call)
+	var pictures [][]byte
+	if run, ok := reply.Data.(*RunResult); ok && r.Header.Get(picturesHeader) != "" {
+		for _, seen := range run.pictured() {
+			pictures, seen.Image = append(pictures, seen.Image), nil
+		}
+	}
+	writeJSON(w, reply.Status, reply, pictures...)
 }
 
 func write(w http.ResponseWriter, reply Reply) { writeJSON(w, reply.Status, reply) }
 
-func writeJSON(w http.ResponseWriter, status int, value any) {
+func writeJSON(w http.ResponseWriter, status int, value any, after ...[]byte) {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		write(w, failed(http.StatusInternalServerError, "The reply could not be written as JSON."))
 		return
 	}
+	encoded = slices.Concat(append([][]byte{encoded}, after...)...)
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(encoded)))
 	w.WriteHeader(status)

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"sync"
@@ -34,7 +35,8 @@ type backend struct {
 type server struct {
 	*mcp.Server
 	backend backend
-	session string // Empty when it is shared by sessionless calls.
+	output  *splicer // Nil over HTTP.
+	session string   // Empty when it is shared by sessionless calls.
 
 	mu        sync.Mutex
 	frames    map[string]string // The latest picture of each app.
@@ -103,7 +105,7 @@ func (s *server) handler(translate func(action.Object) (command, error)) mcp.Too
 		}
 		c, err := translate(arguments)
 		if err != nil {
-			return s.render(agentapi.Reply{Error: &agentapi.Problem{Code: action.Invalid, Message: err.Error()}}), nil
+			return s.render(agentapi.Reply{Error: &agentapi.Problem{Code: action.Invalid, Message: err.Error()}}), nil //nolint:nilerr // The model is to read it.
 		}
 		call := s.prepare(c)
 		if token := request.Params.GetProgressToken(); token != nil {
@@ -158,5 +160,6 @@ func ServeStdio(ctx context.Context, client *agentapi.Client, version string) er
 			s.followFunctions(ctx)
 		}
 	}()
-	return s.Run(ctx, &mcp.StdioTransport{})
+	s.output = &splicer{WriteCloser: os.Stdout}
+	return s.Run(ctx, &mcp.IOTransport{Reader: os.Stdin, Writer: s.output})
 }

@@ -45,8 +45,10 @@ func (s *server) render(reply agentapi.Reply) *mcp.CallToolResult {
 	result := s.fit(parts)
 	result.IsError = run.Status != action.Completed
 	// Some clients show a model only the structured form, so it goes only with a result that it holds whole.
-	if encoded, _ := json.Marshal(run); !slices.ContainsFunc(parts, func(p part) bool { return p.seen != nil }) && len(encoded) < maxResult/4 {
-		result.StructuredContent = json.RawMessage(encoded)
+	if !slices.ContainsFunc(parts, func(p part) bool { return p.seen != nil }) {
+		if encoded, _ := json.Marshal(run); len(encoded) < maxResult/4 {
+			result.StructuredContent = json.RawMessage(encoded)
+		}
 	}
 	return result
 }
@@ -79,7 +81,7 @@ func (s *server) fit(parts []part) *mcp.CallToolResult {
 			text.WriteString("\n")
 		}
 		if pictures[i] != nil {
-			images = append(images, &mcp.ImageContent{Data: pictures[i], MIMEType: "image/jpeg"})
+			images = append(images, &mcp.ImageContent{Data: s.output.standIn(pictures[i]), MIMEType: "image/jpeg"})
 			s.noteFrame(p.seen)
 		}
 	}

@@ -111,7 +111,7 @@ func (a *Apps) SetValue(call action.Call, params action.SetValue) (action.None, 
 			return action.Errorf(action.Invalid, "The element's value cannot be set.")
 		}
 		err := g.tell(func(ctx context.Context) error { return a.desktop.SetValue(ctx, e.ID, params.Value) })
-		if errors.Is(err, platform.ErrNeedsKeys) {
+		if g.readBack = err == nil; errors.Is(err, platform.ErrNeedsKeys) {
 			return g.typeInto(e, params.Value, platform.Chord{Shortcut: true, Key: "a"}, platform.Chord{Key: platform.KeyBackspace})
 		}
 		return err
@@ -125,7 +125,7 @@ func (a *Apps) insert(call action.Call, params action.Type) (action.None, error)
 			return action.Errorf(action.Invalid, "The element is not a field that takes text.")
 		}
 		err := g.tell(func(ctx context.Context) error { return a.desktop.InsertText(ctx, e.ID, params.Text) })
-		if errors.Is(err, platform.ErrNeedsKeys) {
+		if g.readBack = err == nil; errors.Is(err, platform.ErrNeedsKeys) {
 			return g.typeInto(e, params.Text)
 		}
 		return err

@@ -20,6 +20,7 @@ type gesture struct {
 	receiver platform.WindowID // Where the last events went.
 	sent     bool              // Something may have had an effect.
 	sentKeys bool
+	readBack bool   // The program has shown that it has the change.
 	progress string // How far it came, for an error after that.
 }
 
@@ -51,7 +52,11 @@ func (a *Apps) performOn(call action.Call, seen *state, steps func(*gesture) err
 		}
 		return action.None{}, err
 	}
-	if !g.sentKeys { // Otherwise run has just drained it.
+	switch {
+	case g.sentKeys: // Then run has just drained it.
+	case g.readBack:
+		call.Afterwards(a.drainer(g.receiver))
+	default:
 		a.drainer(g.receiver)(call)
 	}
 	call.Afterwards(func(ctx context.Context) {

@@ -79,7 +79,7 @@ func TestMCPListsItsToolsWithoutDeskbridgeAndSurvivesItsRestart(t *testing.T) {
 	assert.Less(t, len(tools.Raw), 16_000)
 	for _, tool := range tools.Array() {
 		assert.Contains(t, functions.Reserved, tool.Get("name").Str)
-		assert.True(t, tool.Get("annotations.readOnlyHint").Bool() != tool.Get("annotations.destructiveHint").Bool(), tool.Get("name").Str)
+		assert.NotEqual(t, tool.Get("annotations.readOnlyHint").Bool(), tool.Get("annotations.destructiveHint").Bool(), tool.Get("name").Str)
 	}
 	assert.Contains(t, m.refused("files", object{"action": "roots"}), "deskbridge run")
 	assert.NoDirExists(t, c.storage)

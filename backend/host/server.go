@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"runtime/debug"
 	"slices"
 
 	"deskbridge/backend/agentapi"
@@ -155,5 +156,6 @@ func ServeMCP(ctx context.Context, storage string) error {
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(gcPercent)
 	return agentmcp.ServeStdio(ctx, client, Version())
 }

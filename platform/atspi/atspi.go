@@ -5,11 +5,9 @@
 package atspi
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"strings"
 	"sync"
@@ -221,11 +219,7 @@ func (p *program) dial(ctx context.Context) *dbus.Conn {
 	if err != nil {
 		return p.bus
 	}
-	// The library's own transport takes several system calls for each reply.
-	direct, err := dbus.NewConn(struct {
-		io.Reader
-		io.WriteCloser
-	}{bufio.NewReaderSize(socket, 32<<10), socket})
+	direct, err := dbus.NewConn(newTransport(socket))
 	if err != nil {
 		_ = socket.Close()
 		return p.bus

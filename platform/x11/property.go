@@ -69,6 +69,17 @@ func intern(conn *xgb.Conn) (atoms, error) {
 	return a, nil
 }
 
+func (d *Desktop) atomName(atom xproto.Atom) string {
+	known, ok := d.atomNames.Load(atom)
+	if !ok {
+		if reply, err := xproto.GetAtomName(d.conn, atom).Reply(); err == nil {
+			known, _ = d.atomNames.LoadOrStore(atom, reply.Name)
+		}
+	}
+	name, _ := known.(string)
+	return name
+}
+
 // maxPropertyWords bounds what another program can make us read.
 const maxPropertyWords = 1024
 

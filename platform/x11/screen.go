@@ -32,6 +32,7 @@ func (d *Desktop) Displays() ([]platform.Display, error) {
 		}
 		displays = slices.Insert(displays, at, platform.Display{
 			ID:     strconv.Itoa(int(monitor.Name)),
+			Name:   d.atomName(monitor.Name),
 			Bounds: rectangle(monitor.X, monitor.Y, monitor.Width, monitor.Height),
 			Scale:  1,
 		})

@@ -47,6 +47,7 @@ type Desktop struct {
 	noPopups      atomic.Bool // None was open at the last look, and none has been mapped since.
 	locked        atomic.Pointer[func()]
 	clients       clientCache
+	atomNames     sync.Map
 	painters      waiters[damage.Damage]
 	pings         waiters[uint32]
 	pingCount     atomic.Uint32
