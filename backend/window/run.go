@@ -3,6 +3,7 @@ package window
 import (
 	"context"
 	"crypto/sha256"
+	_ "embed"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,6 +24,11 @@ import (
 )
 
 const title = "Deskbridge"
+
+// appIcon is made from frontend/src/icon.svg by build/task pictures.
+//
+//go:embed icon.png
+var appIcon []byte
 
 // Options say how the app starts.
 type Options struct {

@@ -1,8 +1,9 @@
+//go:build !darwin || cgo
+
 package window
 
 import (
 	"bytes"
-	_ "embed"
 	"encoding/binary"
 	"image"
 	"image/color"
@@ -12,11 +13,6 @@ import (
 
 	"golang.org/x/image/draw"
 )
-
-// appIcon is made from frontend/src/icon.svg by build/task pictures.
-//
-//go:embed icon.png
-var appIcon []byte
 
 const traySize = 64
 
