@@ -9,6 +9,9 @@ import (
 // Elements reads and operates the accessibility trees of windows. Nothing in it needs the focus,
 // and a program that hangs holds up only the calls about it, until their contexts end.
 type Elements interface {
+	// CheckElements returns an error that wraps ErrMissing, and says what to do, if this session has no trees at all.
+	CheckElements() error
+
 	// Announce tells programs that trees are wanted, until the session is closed. Some build none otherwise.
 	Announce()
 

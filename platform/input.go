@@ -71,6 +71,7 @@ type Chord struct {
 	Shortcut   bool // The system's shortcut modifier: Command on macOS, Control elsewhere.
 	Shift      bool
 	Alt, Super bool
+	Control    bool // The Control key itself, whatever the shortcut modifier is.
 	Key        Key
 }
 

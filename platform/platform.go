@@ -2,7 +2,7 @@
 //
 // A driver implements [Desktop] with system calls and takes no decisions: who may act, where and
 // when is settled by its caller. Package native opens the driver for this system, and package
-// platformtest holds the contract that every driver must pass.
+// contract holds the checks that every driver must pass.
 //
 // Coordinates are logical points of the whole desktop. They may be negative.
 package platform
@@ -92,7 +92,11 @@ type Requirement struct {
 	Purpose  string `json:"purpose"`           // What does not work without it.
 	Problem  string `json:"problem,omitempty"` // What is wrong and what to do; empty when it is met.
 	Optional bool   `json:"optional"`          // Apps can be used without it.
+	CanAsk   bool   `json:"canAsk"`            // The system has a place for allowing it, which native.Ask opens.
 }
+
+// ErrMissing is wrapped when this system lacks a part that Deskbridge can do without.
+var ErrMissing = errors.New("not available")
 
 // ErrNoDesktop is wrapped by the error of a driver that has no session to open.
 var ErrNoDesktop = errors.New("no usable display")

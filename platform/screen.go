@@ -19,7 +19,8 @@ type Screen interface {
 	// moves no focus.
 	CaptureWindow(ctx context.Context, window Window, canvas Pixels, area image.Rectangle) error
 
-	// WatchPaint signals on the channel when anything on screen is repainted, until stop is called.
+	// WatchPaint signals on the channel when anything on screen is repainted, or on a system that
+	// cannot tell when the app in front reports a change, until stop is called.
 	// Repaints that happen while a signal waits are merged into it.
 	WatchPaint() (painted <-chan struct{}, stop func(), err error)
 }
@@ -30,6 +31,7 @@ type Display struct {
 	Name   string // As the system calls it, such as "HDMI-1".
 	Bounds image.Rectangle
 	Scale  float64 // Pixels per logical point.
+	Zoom   float64 // Where points are pixels, the scaling that the person has chosen; otherwise zero.
 }
 
 // BytesPerPixel is the size of one pixel: blue, green, red and an unused byte.

@@ -19,6 +19,10 @@ func TestKeysThatQuitOrReachBeyondTheAppAreHighRisk(t *testing.T) {
 			assert.Equal(t, risk, step.Need().Risk, keys)
 		}
 	}
+	for _, keys := range []string{"cmd+tab", "cmd+h", "cmd+shift+4"} {
+		chord, _ := SplitKeys(keys).Chord()
+		assert.Equal(t, []bool{true, false}, []bool{reachesBeyond(chord, "darwin"), reachesBeyond(chord, "windows")}, keys)
+	}
 	for _, keys := range []string{"", "ctrl", "ctrl+", "a+b", "ctrl+ctrl+a", "hello", "\x1b"} {
 		assert.Error(t, KeyboardPress.With(Hotkey{Keys: SplitKeys(keys)}).Validate(), keys)
 	}

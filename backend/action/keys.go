@@ -3,6 +3,7 @@ package action
 import (
 	"encoding/json"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -41,12 +42,15 @@ func SplitKeys(joined string) Keys {
 var keyAliases = map[string]string{
 	"esc": "escape", "return": "enter", "del": "delete", "pgup": "pageup", "pgdn": "pagedown", "plus": "+", "minus": "-", "": " ", "space": " ",
 	"arrowleft": "left", "arrowright": "right", "arrowup": "up", "arrowdown": "down", "page_up": "pageup", "page_down": "pagedown",
-	"control": "ctrl", "command": "ctrl", "cmd": "ctrl", "option": "alt", "win": "super", "meta": "super",
+	"command": "ctrl", "cmd": "ctrl", "option": "alt", "win": "super", "meta": "super",
 }
 
 // Chord returns the keys as a chord.
 func (k Keys) Chord() (chord platform.Chord, err error) {
 	modifiers := map[string]*bool{"ctrl": &chord.Shortcut, "shift": &chord.Shift, "alt": &chord.Alt, "super": &chord.Super}
+	if modifiers["control"] = &chord.Shortcut; runtime.GOOS == "darwin" { // There, ctrl stands for Command.
+		modifiers["control"] = &chord.Control
+	}
 	for i, given := range k {
 		name := strings.ToLower(strings.TrimSpace(given))
 		if alias, ok := keyAliases[name]; ok && given != "" {
@@ -74,11 +78,18 @@ func (h Hotkey) validate() error {
 
 var functionKey = regexp.MustCompile(`^f\d+$`)
 
-// raise goes by what the common desktops bind. Some window managers take Alt with any key.
 func (h Hotkey) raise(need *Need) {
-	chord, _ := h.Keys.Chord()
-	quitsOrSwitches := slices.Contains([]platform.Key{"q", "w", " ", platform.KeyEscape}, chord.Key) || functionKey.MatchString(string(chord.Key))
-	if chord.Alt || chord.Super || chord.Key == platform.KeySuper || chord.Key == platform.KeyPrint || chord.Shortcut && quitsOrSwitches {
+	if chord, _ := h.Keys.Chord(); reachesBeyond(chord, runtime.GOOS) {
 		need.Risk = High
 	}
+}
+
+// reachesBeyond goes by what the common desktops bind. Some window managers take Alt with any key.
+func reachesBeyond(chord platform.Chord, system string) bool {
+	quitsOrSwitches := slices.Contains([]platform.Key{"q", "w", " ", platform.KeyEscape}, chord.Key) || functionKey.MatchString(string(chord.Key))
+	if system == "darwin" { // Switching, hiding, minimising and screenshots.
+		quitsOrSwitches = quitsOrSwitches || slices.Contains([]platform.Key{platform.KeyTab, "h", "m", "#", "$", "%"}, chord.Key) ||
+			chord.Shift && slices.Contains([]platform.Key{"3", "4", "5", "6"}, chord.Key)
+	}
+	return chord.Alt || chord.Super || chord.Control || chord.Key == platform.KeySuper || chord.Key == platform.KeyPrint || chord.Shortcut && quitsOrSwitches
 }

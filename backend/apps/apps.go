@@ -6,6 +6,7 @@
 package apps
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -113,7 +114,7 @@ func (a *Apps) Monitors(action.Call, action.None) (action.Monitors, error) {
 	}
 	list := action.Monitors{Count: len(desktop.Displays), PointerX: desktop.Pointer.X, PointerY: desktop.Pointer.Y}
 	for i, d := range desktop.Displays {
-		list.Monitors = append(list.Monitors, action.Monitor{ID: d.ID, Name: d.Name, IsPrimary: i == 0, Box: action.BoxOf(d.Bounds), ScaleFactor: d.Scale})
+		list.Monitors = append(list.Monitors, action.Monitor{ID: d.ID, Name: d.Name, IsPrimary: i == 0, Box: action.BoxOf(d.Bounds), ScaleFactor: cmp.Or(d.Zoom, d.Scale)})
 	}
 	return list, nil
 }

@@ -74,8 +74,11 @@ const (
 // OwnApp is the app id, and the window class, of Deskbridge's window.
 const OwnApp = "deskbridge-app"
 
+// OwnBundle is its bundle id on macOS.
+const OwnBundle = "app.deskbridge.Deskbridge"
+
 // answeringApps can approve things for the person, so no agent may operate them.
-var answeringApps = []string{OwnApp, "deskbridge", "chat.mindroom.menubar", "chat.mindroom.desktophelper"}
+var answeringApps = []string{OwnApp, OwnApp + ".exe", OwnBundle, "deskbridge", "deskbridge.exe", "chat.mindroom.menubar", "chat.mindroom.desktophelper"}
 
 // Validate refuses a grant that may not be given.
 func (g Grant) Validate() error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"deskbridge/platform/contract"
 	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/assert"
@@ -74,7 +75,7 @@ func TestPointerActionsReachTheProgram(t *testing.T) {
 func TestKeysArriveAndTheReplyShowsTheirEffect(t *testing.T) {
 	s := newScene(t)
 	a := s.agent
-	text := strings.Repeat(platformtest.MixedText, 10)
+	text := strings.Repeat(contract.MixedText, 10)
 	a.ok("type_text", a.aimed(object{"text": text}))
 	platformtest.Becomes(t, text, s.pad.Body)
 

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"deskbridge/platform/contract"
 	"deskbridge/platform/platformtest"
 )
 
@@ -48,8 +49,8 @@ func TestNoteIsWrittenAndSavedByElementsAlone(t *testing.T) {
 			a.do("type_text", "TextArea", object{"text": first})
 			assert.Equal(t, note, find(a.do("type_text", "TextArea", object{"text": " " + rest}), "TextArea").Get("value").Str)
 			a.ok("keypress", a.aimed(object{"keys": []string{"ctrl", "a"}}))
-			a.ok("type_text", a.aimed(object{"text": platformtest.MixedText}))
-			assert.Equal(t, platformtest.MixedText, find(a.observe(), "TextArea").Get("value").Str, "through the keyboard")
+			a.ok("type_text", a.aimed(object{"text": contract.MixedText}))
+			assert.Equal(t, contract.MixedText, find(a.observe(), "TextArea").Get("value").Str, "through the keyboard")
 
 			a.do("set_value", "TextArea", object{"value": note})
 			for _, step := range editor.toDialog {

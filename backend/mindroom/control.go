@@ -170,7 +170,7 @@ var (
 // isSafe reports whether keys are among the few that MindRoom's protocol has.
 func isSafe(keys action.Keys) bool {
 	switch chord, err := keys.Chord(); {
-	case err != nil || chord.Alt || chord.Super:
+	case err != nil || chord.Alt || chord.Super || chord.Control:
 		return false
 	case chord.Shortcut && chord.Shift:
 		return chord.Key == "z"

@@ -61,10 +61,10 @@ func (d *Driver) Announce() {
 	}
 }
 
-// Check says what to do if the session has no accessibility bus.
-func Check() error {
+// CheckElements implements [platform.Elements].
+func (*Driver) CheckElements() error {
 	if _, err := busAddress(); err != nil {
-		return errors.New("this session has no accessibility bus; install at-spi2-core, and log in again")
+		return fmt.Errorf("%w: this session has no accessibility bus; install at-spi2-core, and log in again", platform.ErrMissing)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -38,17 +39,13 @@ func Requirements() []platform.Requirement {
 	}
 	return []platform.Requirement{
 		{Name: "Display", Purpose: "To see and operate apps.", Problem: problem(displayErr)},
-		{Name: "Accessibility", Purpose: "To read an app's buttons and fields.", Problem: problem(atspi.Check()), Optional: true},
+		{Name: "Accessibility", Purpose: "To read an app's buttons and fields.", Problem: problem(new(atspi.Driver).CheckElements()), Optional: true},
 		{Name: "OCR", Purpose: "To read text in pictures.", Problem: problem(tesseract.Check()), Optional: true},
 	}
 }
 
-func problem(err error) string {
-	if err == nil {
-		return ""
-	}
-	return err.Error()
-}
+// Ask has nothing to open on Linux.
+func Ask(string) error { return errors.ErrUnsupported }
 
 // desktop adds to the X server what the session's buses know.
 type desktop struct {

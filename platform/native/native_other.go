@@ -30,3 +30,6 @@ func (noApps) Installed() []platform.App             { return nil }
 func (noApps) Identify(platform.Window) platform.App { return platform.App{} }
 func (noApps) Icon(string) string                    { return "" }
 func (noApps) Launch(string, []string) error         { return errors.ErrUnsupported }
+
+// Ask has nothing to open.
+func Ask(string) error { return errors.ErrUnsupported }

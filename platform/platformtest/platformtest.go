@@ -1,4 +1,4 @@
-// Package platformtest gives tests a real desktop, and holds the contract that every driver runs.
+// Package platformtest gives tests a real desktop.
 package platformtest
 
 import (

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -23,7 +22,7 @@ type Reader struct{}
 // Check says what to do if the program is missing.
 func Check() error {
 	if _, err := exec.LookPath("tesseract"); err != nil {
-		return errors.New("the tesseract program is missing; on Debian and Ubuntu, install tesseract-ocr")
+		return fmt.Errorf("%w: the tesseract program is missing; on Debian and Ubuntu, install tesseract-ocr", platform.ErrMissing)
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func (d *Desktop) Press(chord platform.Chord) error {
 	if !ok {
 		return errNoSpareKey
 	}
-	s.shift, s.control, s.alt, s.super = s.shift || chord.Shift, chord.Shortcut, chord.Alt, chord.Super
+	s.shift, s.control, s.alt, s.super = s.shift || chord.Shift, chord.Shortcut || chord.Control, chord.Alt, chord.Super
 	return d.strike(t, []stroke{s})
 }
 

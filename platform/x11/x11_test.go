@@ -15,6 +15,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskbridge/platform"
+	"deskbridge/platform/contract"
 	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/assert"
@@ -26,10 +27,6 @@ func stage(t *testing.T) *platformtest.Stage {
 	desktop, err := Open(session.Display)
 	require.NoError(t, err)
 	return platformtest.NewStage(t, session, desktop)
-}
-
-func TestContract(t *testing.T) {
-	platformtest.Contract(t, stage)
 }
 
 func TestTypingIsExactOnAnyLayoutAndLeavesItAsItWas(t *testing.T) {
@@ -60,9 +57,9 @@ func TestTypingIsExactOnAnyLayoutAndLeavesItAsItWas(t *testing.T) {
 			press(probeKey)
 			before := s.Run("xmodmap", "-pke")
 
-			s.Type(platformtest.MixedText)
+			s.Type(contract.MixedText)
 			press(probeKey)
-			platformtest.Becomes(t, test.probe+platformtest.MixedText+test.probe, s.Pad.Body)
+			platformtest.Becomes(t, test.probe+contract.MixedText+test.probe, s.Pad.Body)
 
 			require.NoError(t, s.Desktop.Press(platform.Chord{Shortcut: true, Key: "a"}))
 			require.NoError(t, s.Desktop.Drain(t.Context(), s.Focused().ID))

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package pad
+
+import "errors"
+
+func show(Options) error { return errors.ErrUnsupported }
