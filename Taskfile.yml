@@ -7,6 +7,7 @@ vars:
     xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
     fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
     mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin
+    wine wine64 binutils-mingw-w64-x86-64
   APP_TAGS: desktop,production,webkit2_41
   LINTER: github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -56,13 +57,14 @@ tasks:
       - go test ./backend/reference -update
 
   lint:
-    desc: Run the Go and front-end linters, and svelte-check
+    desc: Run the Go, front-end and workflow linters, and svelte-check
     cmds:
       - task: page
       - npm --prefix frontend run -s lint
       - npm --prefix frontend run -s check
       - for: [linux, darwin, windows]
         cmd: GOOS={{.ITEM}} CGO_ENABLED=0 "$(build/tool {{.LINTER}})" run
+      - '"$(build/tool github.com/rhysd/actionlint/cmd/actionlint@v1.7.12)" .github/workflows/*.yml'
 
   format:
     desc: Format all code
@@ -87,7 +89,7 @@ tasks:
   # The bindings tag makes Wails write frontend/wailsjs in place of opening a window.
   page:
     cmds:
-      - build/packages {{.APP_PACKAGES}}
+      - { cmd: "build/packages {{.APP_PACKAGES}}", platforms: [linux] }
       - task: modules
       - tsoutputtype=interfaces go run -tags bindings . >/dev/null
       - npm --prefix frontend run -s build -- --logLevel warn

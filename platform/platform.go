@@ -101,6 +101,9 @@ var ErrMissing = errors.New("not available")
 // ErrNoDesktop is wrapped by the error of a driver that has no session to open.
 var ErrNoDesktop = errors.New("no usable display")
 
+// ErrSecureDesktop means that the system shows a screen that no program may see or operate.
+var ErrSecureDesktop = errors.New("the secure desktop is in front")
+
 // ClaimedError reports that another Deskbridge holds the graphical session.
 type ClaimedError struct{ Holder string }
 

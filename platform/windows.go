@@ -57,6 +57,8 @@ type Window struct {
 	Bounds  image.Rectangle   // What the program itself draws, without a shadow.
 	Opaque  []image.Rectangle // Parts through which nothing below can show.
 	Focused bool              // Keys go here.
+
+	Elevated bool // Its program has more rights than this one, so the system drops our input to it.
 }
 
 // WindowKind tells windows that the window manager places from those that it does not.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"deskbridge/platform"
 )
 
 // Code names a kind of failure. Codes are stable; messages are not.
@@ -59,6 +61,9 @@ func (e *Error) Retryable() bool {
 func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
+	}
+	if errors.Is(err, platform.ErrSecureDesktop) {
+		return &Error{Code: Protected, Message: "Windows is showing its secure desktop, as for an administrator prompt. Only the person can answer it."}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return &Error{Code: TimedOut, Message: "The action ran out of time."}

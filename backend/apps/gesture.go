@@ -38,6 +38,9 @@ func (a *Apps) performOn(call action.Call, seen *state, steps func(*gesture) err
 	if g.now, err = a.relocate(seen); err != nil {
 		return action.None{}, err
 	}
+	if g.now.window.Elevated {
+		return action.None{}, errElevated
+	}
 	painted, stopWatching, err := a.desktop.WatchPaint()
 	if err != nil {
 		return action.None{}, err

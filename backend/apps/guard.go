@@ -53,6 +53,8 @@ func (g *gesture) raise() error {
 
 var errOwnWindow = action.Errorf(action.Protected, "That input would reach Deskbridge's own window, which only the person may use.")
 
+var errElevated = action.Errorf(action.Protected, "That window's program runs as administrator, so the system keeps input from it. Only the person can operate it.")
+
 // guarded holds the windows still, makes the checks that all events share, and then calls send.
 func (g *gesture) guarded(send func(stack []platform.Window) error) error {
 	return g.desktop.Hold(func() error {
@@ -122,6 +124,8 @@ func (g *gesture) checkPoint(point image.Point, stack []platform.Window) error {
 		return action.Errorf(action.Invalid, "That point of the window is on no display. Use an element, or ask the person to move the window.")
 	case isOwn(hit):
 		return errOwnWindow
+	case hit.Elevated:
+		return errElevated
 	case g.now.wholeScreen():
 		return nil
 	case whose(g.desktop, hit, stack).ID != g.now.app.ID || !point.In(hit.Bounds):
@@ -140,6 +144,8 @@ func (g *gesture) sendKeys(send func() error) error {
 		switch {
 		case index >= 0 && isOwn(stack[index]):
 			return action.Errorf(action.Protected, "Deskbridge's own window has the keyboard focus. Click the window that you want first.")
+		case index >= 0 && stack[index].Elevated:
+			return errElevated
 		case g.sentKeys && (index < 0 || stack[index].ID != g.receiver):
 			return action.Errorf(action.Interrupted, "The keyboard focus moved to another window.")
 		case index < 0:

@@ -78,7 +78,11 @@ func (a *Apps) takeWindows(call action.Call, app string) ([]appWindow, error) {
 	if a.desktop.Locked() {
 		return nil, errLocked
 	}
-	return a.windowsOf(app)
+	windows, err := a.windowsOf(app)
+	if slices.ContainsFunc(windows, func(w appWindow) bool { return w.Elevated }) {
+		return nil, errElevated
+	}
+	return windows, err
 }
 
 func notRunning(app string) error {

@@ -57,6 +57,7 @@ func Main(arguments []string) int {
 		p.setup(), p.server(), p.install(), p.apps(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(),
 		p.mcp(), p.call(), p.function(), p.service(), p.login(), p.logout(), p.pair(), p.disconnect(), p.version(),
 	)
+	root.AddCommand(selfTestWindow())
 	root.SetArgs(arguments)
 
 	command, err := root.ExecuteContextC(ctx)

@@ -118,33 +118,6 @@ func (p *program) audit() *cobra.Command {
 	return command
 }
 
-func (p *program) doctor() *cobra.Command {
-	var asJSON *bool
-	command := p.command("doctor", "Check the display, the sign-in and each pairing", func(ctx context.Context, h *host.Host) error {
-		findings := h.Doctor(ctx)
-		for i, f := range findings {
-			if f.Err != nil {
-				findings[i].Detail = advise(f.Err)
-			}
-		}
-		var err error
-		if *asJSON {
-			err = printJSON(findings)
-		} else {
-			for _, f := range findings {
-				say("%-4s  %-8s  %s", f.Verdict, f.Check, f.Detail)
-			}
-		}
-		if err == nil && slices.ContainsFunc(findings, func(f host.Finding) bool { return f.Verdict == host.Bad }) {
-			err = errors.New("some checks failed")
-		}
-		return err
-	})
-	p.proxyFlags(command)
-	asJSON = jsonFlag(command)
-	return command
-}
-
 func (p *program) version() *cobra.Command {
 	command := &cobra.Command{Use: "version", Short: "Show the version", Args: cobra.NoArgs}
 	asJSON := jsonFlag(command)

@@ -28,6 +28,7 @@ type computer struct {
 	server  string // The homeserver's URL, or a gateway's.
 	owner   account
 	session *platformtest.Session // Nil without a display.
+	windows string                // The Windows build, if that is to run under Wine.
 }
 
 func newHeadless(t testing.TB) *computer {
@@ -85,6 +86,9 @@ func (p *process) signal(signal syscall.Signal) int {
 
 func (c *computer) prepare(program string, arguments ...string) *process {
 	p := &process{t: c.t, Cmd: exec.Command(filepath.Join(programs, program), append(arguments, "--storage-path", c.storage)...)}
+	if c.windows != "" {
+		p.Cmd = exec.Command("sh", append([]string{"-c", underWine, c.windows}, p.Args[1:]...)...)
+	}
 	p.Env = slices.Concat([]string{"MINDROOM_DESKTOP_MATRIX_PASSWORD=" + password, "GORACE=atexit_sleep_ms=0"}, c.env)
 	p.Stdout, p.Stderr, p.SysProcAttr = p, p, &syscall.SysProcAttr{Setsid: true}
 	c.t.Cleanup(func() {

@@ -45,6 +45,9 @@ func finding(check string, err error, good string) Finding {
 // Requirements says what apps need of this system, and whether it is there.
 func Requirements() []platform.Requirement { return native.Requirements() }
 
+// AskFor opens the system's place for allowing one of them.
+func AskFor(name string) error { return native.Ask(name) }
+
 // Doctor tries each thing that the bridge depends on. It sends no input, and disturbs no running bridge.
 func (h *Host) Doctor(ctx context.Context) []Finding {
 	pictures := finding("pictures", nil, "libjpeg-turbo")

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -30,25 +28,12 @@ type narrowing struct {
 }
 
 const (
-	socketFile     = "bridge.sock"
-	maxSocketPath  = 100 // Systems allow 104 to 108 bytes.
 	maxRequestSize = 1 << 20
 	socketLimit    = 5 * time.Second
 )
 
-// listen opens the socket, inside a folder that only the owner can enter.
 func (b *Bridge) listen() error {
-	path := filepath.Join(b.host.store.Dir, socketFile)
-	if len(path) > maxSocketPath {
-		short, err := os.MkdirTemp("", "deskbridge")
-		if err != nil {
-			return err
-		}
-		b.closers = append(b.closers, func() { _ = os.Remove(short) })
-		path = filepath.Join(short, socketFile)
-	}
-	_ = os.Remove(path) // Left by a bridge that was killed; we hold the lock.
-	listener, err := net.Listen("unix", path)
+	listener, err := b.openSocket()
 	if err != nil {
 		return fmt.Errorf("open the socket for deskbridge stop: %w", err)
 	}
@@ -66,7 +51,7 @@ func (b *Bridge) listen() error {
 			serving.Go(func() { b.serve(conn) })
 		}
 	})
-	return errors.Join(os.Chmod(path, 0o600), b.host.noteHolder(path))
+	return b.host.noteHolder(listener.Addr().String())
 }
 
 func (b *Bridge) serve(conn net.Conn) {
@@ -94,7 +79,7 @@ func (b *Bridge) serve(conn net.Conn) {
 
 // ask sends a request to the bridge of another process, or returns ErrNotRunning.
 func (h *Host) ask(asked request) (status Status, err error) {
-	conn, err := net.DialTimeout("unix", holderOf(h.store.Dir).Socket, socketLimit)
+	conn, err := dialSocket(holderOf(h.store.Dir).Socket)
 	if err != nil {
 		return Status{}, ErrNotRunning
 	}
@@ -111,7 +96,7 @@ func (h *Host) ask(asked request) (status Status, err error) {
 
 // answers reports whether a bridge runs on a storage folder.
 func answers(dir string) bool {
-	conn, err := net.DialTimeout("unix", holderOf(dir).Socket, socketLimit)
+	conn, err := dialSocket(holderOf(dir).Socket)
 	return err == nil && conn.Close() == nil
 }
 

@@ -77,8 +77,8 @@ func prepare(dir string) error {
 	if err != nil {
 		return err
 	}
-	if len(entries) == 0 { // Made for us by hand, with the usual mode.
-		if err := os.Chmod(dir, 0o700); err != nil {
+	if len(entries) == 0 { // It may have been made by hand, or have inherited its access list.
+		if err := userfile.MakePrivate(dir); err != nil {
 			return err
 		}
 	}

@@ -100,10 +100,10 @@ func raiseQuietly() (lower func()) {
 			g.hide(window)
 			g.deiconify(window)
 		}
+		g.show(window) // First, since a window manager clears the state of a window that was hidden.
 		g.setKeepAbove(window, 1)
 		g.stick(window)
 		g.setUrgencyHint(window, 1-g.isActive(window))
-		g.show(window)
 	})
 	return func() {
 		withWindow(func(window uintptr) {

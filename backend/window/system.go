@@ -21,6 +21,9 @@ func (w *Window) About() About {
 // Requirements tries what apps need of this system.
 func (w *Window) Requirements() []platform.Requirement { return host.Requirements() }
 
+// AskFor opens the system's place for allowing a requirement.
+func (w *Window) AskFor(name string) error { return host.AskFor(name) }
+
 // SetStartAtLogin has Deskbridge start with the session, or no longer.
 func (w *Window) SetStartAtLogin(on bool) error {
 	return w.do(func(h *host.Host) error { return h.SetStartAtLogin(on) })

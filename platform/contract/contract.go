@@ -31,7 +31,7 @@ type Rig struct {
 
 // Check is one promise of a driver.
 type Check struct {
-	Name string
+	Topic, Name string
 	// UsesClipboard says that it replaces what the clipboard holds.
 	UsesClipboard bool
 
@@ -41,18 +41,18 @@ type Check struct {
 // Checks lists them. The one that visits the corner is last, since a desktop may open something there.
 func Checks() []Check {
 	return []Check{
-		{"capture shows each window where it is listed", false, captureShowsWindows},
-		{"a window's capture has its own pixels", false, windowCaptureIsItsOwn},
-		{"windows are arranged and closed", false, windowsAreArranged},
-		{"pointer events land on the point", false, pointerEventsLand},
-		{"typed text arrives exactly", false, textArrives},
-		{"chords arrive and leave nothing down", false, chordsArrive},
-		{"a change is signalled", false, changeIsSignalled},
-		{"the clipboard is copied to, read and written", true, clipboardWorks},
-		{"elements are read and operated", false, elementsWork},
-		{"text is recognised", false, textIsRecognised},
-		{"one Deskbridge holds the session", false, sessionIsClaimed},
-		{"only others' input is the person's", false, personIsToldApart},
+		{"capture", "capture shows each window where it is listed", false, captureShowsWindows},
+		{"window", "a window's capture has its own pixels", false, windowCaptureIsItsOwn},
+		{"arrange", "windows are arranged and closed", false, windowsAreArranged},
+		{"pointer", "pointer events land on the point", false, pointerEventsLand},
+		{"typing", "typed text arrives exactly", false, textArrives},
+		{"chords", "chords arrive and leave nothing down", false, chordsArrive},
+		{"changes", "a change is signalled", false, changeIsSignalled},
+		{"clipboard", "the clipboard is copied to, read and written", true, clipboardWorks},
+		{"elements", "elements are read and operated", false, elementsWork},
+		{"ocr", "text is recognised", false, textIsRecognised},
+		{"claim", "one Deskbridge holds the session", false, sessionIsClaimed},
+		{"person", "only others' input is the person's", false, personIsToldApart},
 	}
 }
 

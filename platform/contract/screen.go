@@ -41,19 +41,14 @@ func captureShowsWindows(s *stage) {
 	s.expect(s.Identify(windows[0]).ID != "", "the test window belongs to no app")
 }
 
-// photograph returns the pad's own pixels, on a grey canvas.
-func (s *stage) photograph() (platform.Pixels, image.Rectangle, float64) {
-	window, scale := s.find(s.pad, s.Windows), get(s.Displays())[0].Scale
-	canvas := platform.Pixels{Width: int(float64(window.Bounds.Dx()) * scale), Height: int(float64(window.Bounds.Dy()) * scale)}
-	canvas.Stride = canvas.Width * platform.BytesPerPixel
-	canvas.Data = bytes.Repeat([]byte{0x80}, canvas.Stride*canvas.Height)
-	s.must(s.CaptureWindow(s.ctx, window, canvas, window.Bounds))
-	return canvas, window.Bounds, scale
-}
-
 func windowCaptureIsItsOwn(s *stage) {
 	_, inside := s.cover()
-	canvas, area, scale := s.photograph()
+	window, scale := s.find(s.pad, s.Windows), get(s.Displays())[0].Scale
+	area := window.Bounds
+	canvas := platform.Pixels{Width: int(float64(area.Dx()) * scale), Height: int(float64(area.Dy()) * scale)}
+	canvas.Stride = canvas.Width * platform.BytesPerPixel
+	canvas.Data = bytes.Repeat([]byte{0x80}, canvas.Stride*canvas.Height)
+	s.must(s.CaptureWindow(s.ctx, window, canvas, area))
 	at := inside.Sub(area.Min)
 	pixel := canvas.Row(int(float64(at.Y) * scale))[int(float64(at.X)*scale)*platform.BytesPerPixel:][:3]
 	s.expect(slices.Min(pixel) > 0xe0, "under the cover, the white window has the colour %x", pixel)
@@ -95,7 +90,7 @@ func changeIsSignalled(s *stage) {
 func textIsRecognised(s *stage) {
 	s.typeText("Invoice total 4217")
 	becomes(s, "the recognised text has the typed one", true, func() bool {
-		canvas, _, _ := s.photograph()
+		canvas := get(s.Capture(s.find(s.pad, s.Windows).Bounds))
 		var text []string
 		for _, word := range get(s.ReadText(s.ctx, canvas)) {
 			s.expect(word.Bounds.Overlaps(image.Rect(0, 0, canvas.Width, canvas.Height)), "the word %q is at %v", word.Text, word.Bounds)

@@ -37,11 +37,7 @@ func Requirements() []platform.Requirement {
 	if displayErr == nil {
 		session.Close()
 	}
-	return []platform.Requirement{
-		{Name: "Display", Purpose: "To see and operate apps.", Problem: problem(displayErr)},
-		{Name: "Accessibility", Purpose: "To read an app's buttons and fields.", Problem: problem(new(atspi.Driver).CheckElements()), Optional: true},
-		{Name: "OCR", Purpose: "To read text in pictures.", Problem: problem(tesseract.Check()), Optional: true},
-	}
+	return withoutPermissions(displayErr, new(atspi.Driver).CheckElements(), tesseract.Check())
 }
 
 // Ask has nothing to open on Linux.

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { backend } from "../backend";
+  import Failure from "../parts/Failure.svelte";
   import { Loaded } from "../loaded.svelte";
   import { sentence } from "../text";
 
@@ -18,6 +19,11 @@
         {#if need.problem}<p class="small">{sentence(need.problem)}</p>{/if}
       </div>
       {#if need.problem}
+        {#if need.canAsk}
+          <button aria-label="Open Settings: {need.name}" onclick={() => needs.run(() => backend.AskFor(need.name))}>
+            Open Settings
+          </button>
+        {/if}
         <button aria-label="Check again: {need.name}" onclick={needs.reload}>Check Again</button>
       {:else}
         <span class="ready small">Ready</span>
@@ -27,6 +33,7 @@
     <li class="muted">Checking…</li>
   {/each}
 </ul>
+<Failure of={needs} />
 
 <style>
   .missing {

@@ -8,6 +8,9 @@ import (
 	"syscall"
 )
 
+// MakePrivate keeps other users out of a folder.
+func MakePrivate(dir string) error { return os.Chmod(dir, 0o700) }
+
 // CheckPrivate returns an ExposedError if another user can reach the file or folder.
 func CheckPrivate(path string) error {
 	info, err := os.Stat(path)
