@@ -79,7 +79,9 @@ func CheckPrivate(path string) error {
 		if err := windows.GetAce(list, i, &entry); err != nil {
 			return err
 		}
-		if entry.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE && !trusted((*windows.SID)(unsafe.Pointer(&entry.SidStart))) {
+		const allowedOnCondition = 9 // ACCESS_ALLOWED_CALLBACK_ACE starts with the same fields.
+		allows := entry.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE || entry.Header.AceType == allowedOnCondition
+		if allows && !trusted((*windows.SID)(unsafe.Pointer(&entry.SidStart))) {
 			return exposed
 		}
 	}

@@ -43,7 +43,11 @@ func show(o Options) error {
 		win.SendMessage(f.body, win.WM_SETFONT, uintptr(win.CreateFontIndirect(&font)), 0)
 	}
 	win.ShowWindow(window, win.SW_SHOW)
-	for next := new(win.MSG); int32(win.GetMessage(next, 0, 0, 0)) > 0; win.DispatchMessage(next) {
+	next := new(win.MSG)
+	var pinned runtime.Pinner // GetMessage calls back into Go, where the stack can move.
+	pinned.Pin(next)
+	defer pinned.Unpin()
+	for ; int32(win.GetMessage(next, 0, 0, 0)) > 0; win.DispatchMessage(next) {
 		watch(next)
 		win.TranslateMessage(next)
 	}

@@ -25,6 +25,7 @@ var (
 	user32, gdi32, kernel32 = system("user32"), system("gdi32"), system("kernel32")
 	shell32, shcore, ntdll  = system("shell32"), system("shcore"), system("ntdll")
 	oleaut32, wtsapi32      = system("oleaut32"), system("wtsapi32")
+	combase                 = system("combase")
 )
 
 // invoke passes integers as they are, pointers pinned, and strings as UTF-16 that ends in a zero.
@@ -59,6 +60,9 @@ func (l *library) address(name string) uintptr {
 	}
 	return address
 }
+
+// has is for a function that some systems lack. Calling a missing one panics.
+func (l *library) has(name string) bool { return l.dll.NewProc(name).Find() == nil }
 
 // call is for a function that returns a handle, or a result that is of no interest.
 func (l *library) call(name string, arguments ...any) uintptr {

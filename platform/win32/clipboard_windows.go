@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 	"unicode/utf16"
+	"unsafe"
 
 	"deskbridge/platform"
 
@@ -20,6 +21,9 @@ const (
 
 // secretMarks are the formats that password managers add to what they copy.
 var secretMarks = []string{"ExcludeClipboardContentFromMonitorProcessing", "Clipboard Viewer Ignore"}
+
+// historyMark is the only one that some of them add, with a 32-bit zero in it.
+const historyMark = "CanIncludeInClipboardHistory"
 
 // withClipboard runs work while the clipboard is open. Only a window can own it.
 func withClipboard(ctx context.Context, work func() ([]byte, error)) ([]byte, error) {
@@ -48,24 +52,36 @@ func (d *Desktop) SelectionOwner() (int, error) { return 0, nil }
 // ReadClipboard implements [platform.Clipboard].
 func (d *Desktop) ReadClipboard(ctx context.Context, limit int) ([]byte, error) {
 	return withClipboard(ctx, func() ([]byte, error) {
-		if slices.ContainsFunc(secretMarks, func(name string) bool {
-			return user32.is("IsClipboardFormatAvailable", user32.number("RegisterClipboardFormatW", name))
-		}) {
+		if isConcealed() {
 			return nil, platform.ErrConcealed
 		}
-		memory := user32.call("GetClipboardData", unicodeText)
-		if memory == 0 {
-			return nil, nil
+		if units := clipboardUnits(unicodeText, limit+1); units != nil {
+			return []byte(windows.UTF16ToString(units)), nil
 		}
-		address := kernel32.call("GlobalLock", memory)
-		if address == 0 {
-			return nil, nil
-		}
-		defer kernel32.call("GlobalUnlock", memory)
-		units := make([]uint16, min(int(kernel32.call("GlobalSize", memory)/2), limit+1)+1)
-		ntdll.call("RtlMoveMemory", &units[0], address, 2*(len(units)-1))
-		return []byte(windows.UTF16ToString(units)), nil
+		return nil, nil
 	})
+}
+
+func isConcealed() bool {
+	format := func(name string) int { return user32.number("RegisterClipboardFormatW", name) }
+	return slices.ContainsFunc(secretMarks, func(name string) bool { return user32.is("IsClipboardFormatAvailable", format(name)) }) ||
+		slices.Equal(clipboardUnits(format(historyMark), 2), []uint16{0, 0})
+}
+
+// clipboardUnits copies the start of one format from the open clipboard.
+func clipboardUnits(format, limit int) []uint16 {
+	memory := user32.call("GetClipboardData", format)
+	if memory == 0 {
+		return nil
+	}
+	address := kernel32.call("GlobalLock", memory)
+	if address == 0 {
+		return nil
+	}
+	defer kernel32.call("GlobalUnlock", memory)
+	units := make([]uint16, min(int(kernel32.call("GlobalSize", memory)/2), limit))
+	ntdll.call("RtlMoveMemory", unsafe.SliceData(units), address, 2*len(units))
+	return units
 }
 
 // WriteClipboard implements [platform.Clipboard].

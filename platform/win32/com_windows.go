@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/go-ole/go-ole"
@@ -63,9 +64,14 @@ func fromOLE[T ole.IUnknown | ole.IInspectable](created *T, err error) (*object,
 	return (*object)(unsafe.Pointer(created)), err
 }
 
+// keepShared stops COM from unloading its libraries when the last thread leaves, while work that
+// was cancelled may still run in them.
+var keepShared = sync.OnceFunc(func() { combase.call("CoIncrementMTAUsage", new(uintptr)) })
+
 // enterApartment ties the goroutine to its thread and readies that for COM, until leave is called.
 func enterApartment(kind uint32) (leave func()) {
 	runtime.LockOSThread()
+	keepShared()
 	err := windows.CoInitializeEx(0, kind)
 	return func() {
 		if err == nil || err == windows.Errno(windows.S_FALSE) { //nolint:errorlint // It is never wrapped.

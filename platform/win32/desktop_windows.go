@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -13,10 +14,21 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+// setAwareness, from Windows 10 version 1703, is the newest function that the driver needs.
+const setAwareness = "SetProcessDpiAwarenessContext"
+
 // The awareness must be set before the process has any window. It fails if a manifest has set it.
 func init() {
 	const perMonitorV2 = -4
-	user32.call("SetProcessDpiAwarenessContext", perMonitorV2)
+	if user32.has(setAwareness) {
+		user32.call(setAwareness, perMonitorV2)
+	}
+}
+
+// followsMonitors reports whether Windows leaves the scaling to a thread or window of this context.
+func followsMonitors(awareness uintptr) bool {
+	const perMonitorAware = 2
+	return user32.number("GetAwarenessFromDpiAwarenessContext", awareness) == perMonitorAware
 }
 
 // Desktop implements [platform.Desktop], [platform.Elements], [platform.Notifier] and [platform.TextReader].
@@ -26,6 +38,9 @@ type Desktop struct {
 	mark   uint32 // Carried by each event that this instance sends.
 	person person
 
+	holding sync.Mutex
+	checked atomic.Pointer[targets] // Set during a Hold.
+
 	mu      sync.Mutex
 	pressed platform.Button
 	closers []func()
@@ -33,12 +48,15 @@ type Desktop struct {
 
 // Open checks that this process can see the interactive desktop, in true pixels.
 func Open() (*Desktop, error) {
-	const flagsOfObject, visible, perMonitorAware = 1, 1, 2
+	const flagsOfObject, visible = 1, 1
+	if !user32.has(setAwareness) {
+		return nil, fmt.Errorf("%w: using apps takes Windows 10 version 1703 or later", platform.ErrNoDesktop)
+	}
 	var station struct{ inherit, reserved, flags uint32 }
 	if !user32.is("GetUserObjectInformationW", user32.call("GetProcessWindowStation"), flagsOfObject, &station, unsafe.Sizeof(station), 0) || station.flags&visible == 0 {
 		return nil, fmt.Errorf("%w: this is a service or an SSH session; start Deskbridge from the desktop", platform.ErrNoDesktop)
 	}
-	if user32.number("GetAwarenessFromDpiAwarenessContext", user32.call("GetThreadDpiAwarenessContext")) != perMonitorAware {
+	if !followsMonitors(user32.call("GetThreadDpiAwarenessContext")) {
 		return nil, fmt.Errorf("%w: Windows scales this program, so clicks would miss; remove the high DPI override on the Compatibility tab of its properties", platform.ErrNoDesktop)
 	}
 	return &Desktop{mark: 1<<30 | rand.Uint32N(1<<30)}, nil

@@ -1,6 +1,7 @@
 package win32
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -101,6 +102,24 @@ func buttonFlags(button platform.Button, swapped bool) (down, up uint32) {
 func normalised(at image.Point, desktop image.Rectangle) image.Point {
 	at = at.Sub(desktop.Min)
 	return image.Pt((2*at.X+1)<<15/desktop.Dx(), (2*at.Y+1)<<15/desktop.Dy())
+}
+
+// targets is where input would go. Zero for the pointer means that it was not aimed.
+type targets struct{ keys, pointer platform.WindowID }
+
+// admitKeys and admitPointer compare the targets that the caller has checked, if any, with those of now.
+func (t *targets) admitKeys(focused platform.WindowID) error {
+	if t != nil && t.keys != focused {
+		return errors.New("another window took the keyboard focus, so the keys were not sent")
+	}
+	return nil
+}
+
+func (t *targets) admitPointer(under platform.WindowID) error {
+	if t != nil && t.pointer != 0 && t.pointer != under {
+		return errors.New("another window came under the pointer, so nothing was sent to it")
+	}
+	return nil
 }
 
 // unheard reports whether the system's last input came after the last that our hooks heard, and

@@ -16,6 +16,8 @@ type program struct {
 	elevated bool
 }
 
+const explorer = "explorer.exe"
+
 // fileName returns the last part of a path, in lower case.
 func fileName(path string) string { return strings.ToLower(path[strings.LastIndexByte(path, '\\')+1:]) }
 
@@ -52,7 +54,7 @@ func (s shortcut) appID() string {
 	case strings.Contains(s.item, "!"):
 		return s.item
 	case s.item == "Microsoft.Windows.Explorer":
-		return "explorer.exe"
+		return explorer
 	case strings.HasSuffix(name, ".exe") && !host.MatchString(name):
 		return name
 	default:
@@ -78,7 +80,7 @@ var kinds = map[platform.AppKind][]string{
 	platform.Browser:   {"chrome.exe", "msedge.exe", "firefox.exe", "brave.exe", "opera.exe", "vivaldi.exe"},
 	platform.Editor:    {"code.exe", "cursor.exe", "devenv.exe", "idea64.exe", "notepad.exe", "notepad++.exe", "sublime_text.exe", "powershell_ise.exe", "microsoft.windowsnotepad"},
 	platform.Messenger: {"outlook.exe", "thunderbird.exe", "slack.exe", "discord.exe", "signal.exe", "telegram.exe", "element.exe", "msteams", "microsoft.outlookforwindows"},
-	platform.Files:     {"explorer.exe"},
+	platform.Files:     {explorer},
 }
 
 func (s shortcut) app(id string) platform.App {

@@ -45,7 +45,22 @@ func (d *Desktop) sendMouse(events ...mouseInput) error {
 	for i := range events {
 		events[i].mark = uintptr(d.mark)
 	}
+	d.person.heard.Store(ticks()) // An event that does nothing reaches no hook, yet can count as the last input.
 	return send(events)
+}
+
+// sendAimed is for events that go to the window under the pointer.
+func (d *Desktop) sendAimed(events ...mouseInput) error {
+	if err := d.checked.Load().admitPointer(underPointer()); err != nil {
+		return err
+	}
+	return d.sendMouse(events...)
+}
+
+func underPointer() platform.WindowID {
+	var at point
+	user32.call("GetCursorPos", &at)
+	return windowAt(at.image())
 }
 
 func (d *Desktop) sendKeys(strokes []stroke) error {
@@ -56,6 +71,9 @@ func (d *Desktop) sendKeys(strokes []stroke) error {
 		if s.key != 0 {
 			events[i].scan = uint16(user32.call("MapVirtualKeyExW", s.key, toScanCode, layout))
 		}
+	}
+	if err := d.checked.Load().admitKeys(foreground()); err != nil {
+		return err
 	}
 	return send(events)
 }
@@ -83,6 +101,9 @@ func (d *Desktop) MovePointer(to image.Point) error {
 		left, top, width, height     = 76, 77, 78, 79 // Of the virtual screen.
 		move, wholeDesktop, absolute = 1, 0x4000, 0x8000
 	)
+	if checked := d.checked.Load(); checked != nil {
+		d.checked.CompareAndSwap(checked, &targets{checked.keys, windowAt(to)})
+	}
 	at := normalised(to, image.Rect(0, 0, metric(width), metric(height)).Add(image.Pt(metric(left), metric(top))))
 	for start := time.Now(); time.Since(start) < arrivalLimit; time.Sleep(time.Millisecond) {
 		if err := d.sendMouse(mouseInput{x: int32(at.X), y: int32(at.Y), flags: move | wholeDesktop | absolute}); err != nil {
@@ -102,15 +123,18 @@ func buttonEvents(button platform.Button) (down, up mouseInput) {
 }
 
 // Click implements [platform.Input].
-func (d *Desktop) Click(button platform.Button) error { return d.sendMouse(buttonEvents(button)) }
+func (d *Desktop) Click(button platform.Button) error { return d.sendAimed(buttonEvents(button)) }
 
 // PressButton implements [platform.Input].
 func (d *Desktop) PressButton(button platform.Button) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.pressed = button
 	down, _ := buttonEvents(button)
-	return d.sendMouse(down)
+	err := d.sendAimed(down)
+	if err == nil {
+		d.pressed = button
+	}
+	return err
 }
 
 // Release implements [platform.Input].
@@ -128,13 +152,23 @@ func (d *Desktop) Release() error {
 	return err
 }
 
+func wheelFollowsPointer() bool {
+	const getWheelRouting, toPointer = 0x201c, 2
+	routing := uint32(toPointer)
+	user32.call("SystemParametersInfoW", getWheelRouting, 0, &routing, 0)
+	return routing == toPointer
+}
+
 // Scroll implements [platform.Input]. A positive turn of the wheel is up, and of the sideways one right.
 func (d *Desktop) Scroll(dx, dy int) error {
 	const wheel, sidewaysWheel, step = 0x800, 0x1000, 120
 	turns := func(flags uint32, count int) []mouseInput {
 		return slices.Repeat([]mouseInput{{flags: flags, data: int32(step * max(-1, min(count, 1)))}}, max(count, -count))
 	}
-	return d.sendMouse(append(turns(wheel, -dy), turns(sidewaysWheel, dx)...)...)
+	if !wheelFollowsPointer() && ancestor(underPointer(), rootOwner) != ancestor(foreground(), rootOwner) {
+		return errors.New("this computer is set to scroll only the active window, and that is another one")
+	}
+	return d.sendAimed(append(turns(wheel, -dy), turns(sidewaysWheel, dx)...)...)
 }
 
 // Press implements [platform.Input].

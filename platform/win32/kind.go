@@ -42,6 +42,16 @@ func (l look) kind() platform.WindowKind {
 	}
 }
 
+// standsAlone reports whether the window is no part of its owner. One process draws the frames of
+// all Store apps, so sharing a process says nothing about those.
+func (l look) standsAlone() bool { return l.class == "ApplicationFrameWindow" }
+
+// isShell reports whether a window of that application is furniture whose class is not listed.
+// File Explorer's own windows have captions, except in full screen.
+func (l look) isShell(appID string) bool {
+	return appID == explorer && l.style&styleCaption != styleCaption && l.class != "CabinetWClass"
+}
+
 // solid reports whether nothing can show through the window, its rounded corners aside.
 func (l look) solid() bool {
 	return l.kind() == platform.Normal && l.style&styleCaption == styleCaption && l.extended&(extendedLayered|extendedNoRedirection) == 0

@@ -148,7 +148,7 @@ func (l *Launcher) Launch(id string, environment []string) error {
 	if err != nil {
 		return err
 	}
-	command := exec.Command(filepath.Join(folder, "explorer.exe"), appsFolder+`\`+s.item)
+	command := exec.Command(filepath.Join(folder, explorer), appsFolder+`\`+s.item)
 	command.Env = environment
 	if err := command.Start(); err != nil {
 		return err

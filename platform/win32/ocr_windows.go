@@ -13,8 +13,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-var combase = system("combase")
-
 var (
 	engineStatics = ole.NewGUID("5bffa85a-3384-3540-9940-699120d428a8")
 	bitmapStatics = ole.NewGUID("df0385db-672f-4a9d-806e-c2442f343e86")

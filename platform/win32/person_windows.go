@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deskbridge/platform"
@@ -21,7 +22,8 @@ type person struct {
 	hooks     []uintptr
 	installed time.Time
 	at        point
-	heard     uint32 // The tick count of the last event, ours or not.
+
+	heard atomic.Uint32 // The tick count of the last event, ours or not.
 
 	mu      sync.Mutex
 	pending platform.PersonEvent
@@ -76,7 +78,7 @@ func reachesCorner(at image.Point) bool {
 func ticks() uint32 { return uint32(kernel32.call("GetTickCount")) }
 
 func (p *person) hear(mark uintptr, event platform.PersonEvent) {
-	if p.heard = ticks(); mark == uintptr(p.mark) {
+	if p.heard.Store(ticks()); mark == uintptr(p.mark) {
 		return
 	}
 	p.mu.Lock()
@@ -126,7 +128,7 @@ const renewal = 5 * time.Second
 func (p *person) catchUp() {
 	last := struct{ size, ticks uint32 }{size: 8} // LASTINPUTINFO
 	if user32.is("GetLastInputInfo", &last) {
-		if age, missed := unheard(p.heard, last.ticks, ticks()); missed {
+		if age, missed := unheard(p.heard.Load(), last.ticks, ticks()); missed {
 			p.hear(0, platform.PersonEvent{Time: time.Now().Add(-age)})
 		}
 	}
@@ -140,7 +142,8 @@ func (p *person) catchUp() {
 func (d *Desktop) WatchPerson(fn func(platform.PersonEvent)) error {
 	p := &d.person
 	user32.call("GetCursorPos", &p.at)
-	p.mark, p.report, p.heard, p.noted, p.synced = d.mark, fn, ticks(), make(chan struct{}, 1), make(chan struct{}, 1)
+	p.heard.Store(ticks())
+	p.mark, p.report, p.noted, p.synced = d.mark, fn, make(chan struct{}, 1), make(chan struct{}, 1)
 	thread, err := startPump(func() (func(), error) {
 		forget := people.set(p)
 		return func() { unhook(p.hooks); forget(); close(p.noted) }, p.install()

@@ -39,23 +39,25 @@ func inspect(pid uint32) program {
 	var token windows.Token
 	if windows.OpenProcessToken(process, windows.TOKEN_QUERY, &token) == nil {
 		defer token.Close()
-		found.elevated = integrity(token) > integrity(windows.GetCurrentProcessToken())
+		level, known := integrity(token)
+		ours, _ := integrity(windows.GetCurrentProcessToken())
+		found.elevated = !known || level > ours
 	}
 	return found
 }
 
-var hasPackages = sync.OnceValue(func() bool { return kernel32.dll.NewProc("GetApplicationUserModelId").Find() == nil })
+var hasPackages = sync.OnceValue(func() bool { return kernel32.has("GetApplicationUserModelId") })
 
 // integrity returns a token's level. Input reaches only programs whose level is at most ours.
-func integrity(token windows.Token) uint32 {
+func integrity(token windows.Token) (level uint32, known bool) {
 	var label struct {
 		windows.Tokenmandatorylabel
 		_ [68]byte // Room for the longest SID.
 	}
 	if windows.GetTokenInformation(token, windows.TokenIntegrityLevel, (*byte)(unsafe.Pointer(&label)), uint32(unsafe.Sizeof(label)), new(uint32)) != nil {
-		return 0
+		return 0, false
 	}
-	return label.Label.Sid.SubAuthority(uint32(label.Label.Sid.SubAuthorityCount()) - 1)
+	return label.Label.Sid.SubAuthority(uint32(label.Label.Sid.SubAuthorityCount()) - 1), true
 }
 
 var (

@@ -99,8 +99,8 @@ func describeBitmap(size image.Point) *bitmapInfo {
 // CaptureWindow implements [platform.Screen].
 func (d *Desktop) CaptureWindow(ctx context.Context, window platform.Window, canvas platform.Pixels, area image.Rectangle) error {
 	size := window.Frame.Size()
-	if own, shown := user32.number("GetDpiForWindow", window.ID), dpiOf(user32.call("MonitorFromWindow", window.ID, nearestMonitor)); own > 0 {
-		size = size.Mul(own).Div(shown)
+	if own := user32.number("GetDpiForWindow", window.ID); own > 0 && !followsMonitors(user32.call("GetWindowDpiAwarenessContext", window.ID)) {
+		size = size.Mul(own).Div(dpiOf(user32.call("MonitorFromWindow", window.ID, nearestMonitor)))
 	}
 	err := ping(ctx, window.ID) // Or a thread would be left waiting for a hung program at each call.
 	if err == nil {

@@ -81,25 +81,37 @@ func (e element) read() (facts, platform.Element) {
 }
 
 // children asks for all of them, with their facts, in one round trip.
-func (e element) children() (nodes []node) {
+func (e element) children() (nodes []node, answered bool) {
 	const getLength, getElement = 3, 4
 	family, err := e.get(buildUpdatedCache, e.automation.family)
 	if err != nil {
-		return nil
+		return nil, !errors.Is(err, errTimedOut)
 	}
 	defer family.release()
 	list, err := family.get(getCachedChildren)
 	if err != nil {
-		return nil
+		return nil, true
 	}
 	defer list.release()
 	count, _ := fetch[int32](list, getLength)
 	for i := range min(int(count), maxElements) {
-		if child, err := list.get(getElement, i); err == nil {
-			nodes = append(nodes, e.automation.keep(child, e.window, platform.ElementID(fmt.Sprint(e.id, "/", i))))
+		if found, err := list.get(getElement, i); err == nil {
+			if child := e.automation.keep(found, e.window, platform.ElementID(fmt.Sprint(e.id, "/", i))); !child.isGuest() {
+				nodes = append(nodes, child)
+			}
 		}
 	}
-	return nodes
+	return nodes, true
+}
+
+// isGuest reports whether the element is another application's window, such as a password prompt.
+// UI Automation lists a window under its owner, whoever draws it.
+func (e element) isGuest() bool {
+	own := platform.WindowID(fact[int32](e.facts, nativeWindow))
+	if own == 0 || uint32(ancestor(own, root)) != uint32(own) {
+		return false
+	}
+	return processOf(own) != processOf(e.window) || lookOf(own).standsAlone()
 }
 
 // CheckElements implements [platform.Elements].

@@ -16,7 +16,7 @@ const (
 // node is an element whose facts have been read.
 type node interface {
 	read() (facts, platform.Element)
-	children() []node
+	children() (nodes []node, answered bool)
 }
 
 // walk lists what is in view from some roots, all but the first of which are its popups. An
@@ -39,7 +39,9 @@ func walk(roots []node, deadline time.Time) platform.Tree {
 		index := len(tree.Elements)
 		e.Parent, seen[e.ID] = parent, true
 		if tree.Elements = append(tree.Elements, e); !f.isLeaf() {
-			for _, child := range n.children() {
+			children, answered := n.children()
+			tree.Cut = tree.Cut || !answered
+			for _, child := range children {
 				visit(child, index, depth+1)
 			}
 		}

@@ -2,12 +2,14 @@ package win32
 
 import (
 	"bytes"
+	"encoding/xml"
 	"fmt"
 	"image"
 	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	"deskbridge/platform"
 
@@ -67,6 +69,25 @@ func TestInputThatHooksMissedIsNoticed(t *testing.T) {
 	assert.Equal(t, "2s false", fmt.Sprint(unheard(3000, 1000, 3000)))
 }
 
+func TestInputGoesOnlyWhereItWasChecked(t *testing.T) {
+	var unchecked *targets
+	checked := &targets{keys: 1, pointer: 2}
+	for _, err := range []error{unchecked.admitKeys(3), unchecked.admitPointer(3), checked.admitKeys(1), checked.admitPointer(2), new(targets).admitPointer(3)} {
+		assert.NoError(t, err)
+	}
+	for _, err := range []error{checked.admitKeys(2), checked.admitKeys(0), checked.admitPointer(1), new(targets).admitKeys(3)} {
+		assert.Error(t, err)
+	}
+}
+
+func TestNotificationsArePlainText(t *testing.T) {
+	var toast struct {
+		Texts []string `xml:"visual>binding>text"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(string(utf16.Decode(toastMarkup("</text>&", "🌍\n\x1b")))), &toast))
+	assert.Equal(t, []string{"</text>&", "🌍\n\ufffd"}, toast.Texts)
+}
+
 func TestPictures(t *testing.T) {
 	assert.Equal(t, []byte{3, 2, 1, 4}, fromRGBA(&image.RGBA{Pix: []byte{1, 2, 3, 4}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)}).Row(0))
 	pixels := func(width int, shades string) platform.Pixels {
@@ -94,6 +115,12 @@ func TestWindowKinds(t *testing.T) {
 	}
 	assert.True(t, look{style: styleCaption}.solid())
 	assert.False(t, look{style: styleCaption, extended: extendedNoRedirection}.solid())
+
+	assert.True(t, look{class: "ForegroundStaging"}.isShell(explorer))
+	assert.False(t, look{class: "CabinetWClass"}.isShell(explorer))
+	assert.False(t, look{class: "#32770", style: styleCaption}.isShell(explorer))
+	assert.False(t, look{class: "Game"}.isShell("game.exe"))
+	assert.True(t, look{class: "ApplicationFrameWindow"}.standsAlone())
 }
 
 func TestAppsAreKnownByTheirPrograms(t *testing.T) {
@@ -163,7 +190,7 @@ func (s sketch) read() (facts, platform.Element) {
 	return s.facts, platform.Element{ID: platform.ElementID(s.id)}
 }
 
-func (s sketch) children() []node { return s.under() }
+func (s sketch) children() ([]node, bool) { return s.under(), s.id != "hung" }
 
 func branch(id string, f facts, under ...node) node {
 	return sketch{id, f, func() []node { return under }}
@@ -179,6 +206,7 @@ func TestWalk(t *testing.T) {
 	}
 	assert.Equal(t, []string{"window -1", "secret 0", "menu 0", "item 2", "popup 0"}, listed)
 	assert.False(t, tree.Cut)
+	assert.True(t, walk([]node{branch("window", nil, branch("hung", nil), menu)}, later).Cut)
 
 	var endless func(id string) node
 	endless = func(id string) node {

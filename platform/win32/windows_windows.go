@@ -4,10 +4,12 @@ import (
 	"context"
 	"image"
 	"slices"
+	"time"
 	"unsafe"
 
 	"deskbridge/platform"
 
+	"github.com/go-ole/go-ole"
 	"golang.org/x/sys/windows"
 )
 
@@ -15,6 +17,11 @@ func foreground() platform.WindowID { return platform.WindowID(windows.GetForegr
 
 func threadOf(window platform.WindowID) int {
 	return user32.number("GetWindowThreadProcessId", window, 0)
+}
+
+func processOf(window platform.WindowID) (pid uint32) {
+	user32.call("GetWindowThreadProcessId", window, &pid)
+	return pid
 }
 
 // textOf calls a function that fills a buffer with some text of a window.
@@ -53,13 +60,21 @@ func placeOf(window platform.WindowID) (frame, bounds image.Rectangle) {
 // cornerRadius covers the rounded corners of Windows 11, at any scaling.
 const cornerRadius = 24
 
+func lookOf(window platform.WindowID) look {
+	const extendedStyle = -20
+	return look{textOf("GetClassNameW", window), styleOf(window), uint32(user32.call("GetWindowLongW", window, extendedStyle))}
+}
+
+// isCaptured is false for a window that has asked to be left out of pictures, which show what is below it.
+func isCaptured(window platform.WindowID) bool {
+	var affinity uint32
+	user32.call("GetWindowDisplayAffinity", window, &affinity)
+	return affinity == 0
+}
+
 func describe(id platform.WindowID, programs programs) platform.Window {
-	const extendedStyle, owner = -20, 4
-	var (
-		l   = look{textOf("GetClassNameW", id), styleOf(id), uint32(user32.call("GetWindowLongW", id, extendedStyle))}
-		pid uint32
-	)
-	user32.call("GetWindowThreadProcessId", id, &pid)
+	const owner = 4
+	l, pid := lookOf(id), processOf(id)
 	window := platform.Window{
 		ID: id, Handle: uint64(id), Owner: platform.WindowID(user32.call("GetWindow", id, owner)), Kind: l.kind(), PID: int(pid), Focused: id == foreground(),
 		Title: textOf("InternalGetWindowText", id), // Unlike GetWindowText, it never waits for a program.
@@ -68,7 +83,13 @@ func describe(id platform.WindowID, programs programs) platform.Window {
 	}
 	program := programs.of(pid)
 	window.Elevated, window.AppID = program.elevated, program.appID(func() string { return declaredID(id) })
-	if window.Frame, window.Bounds = placeOf(id); l.solid() && !user32.is("GetWindowRgnBox", id, new(windows.Rect)) {
+	if l.isShell(window.AppID) {
+		window.AppID = ""
+	}
+	if l.standsAlone() {
+		window.Owner = 0
+	}
+	if window.Frame, window.Bounds = placeOf(id); l.solid() && isCaptured(id) && !user32.is("GetWindowRgnBox", id, new(windows.Rect)) {
 		window.Opaque = []image.Rectangle{window.Bounds.Inset(cornerRadius)}
 	}
 	return window
@@ -94,11 +115,34 @@ func list(hidden bool) ([]platform.Window, error) {
 		if attribute(id, windows.DWMWA_CLOAKED, &cloaked); hidden != (cloaked != 0 || user32.is("IsIconic", id)) {
 			continue
 		}
-		if window := describe(id, programs); !window.Bounds.Empty() && (!hidden || window.Kind == platform.Normal && window.Title != "" && cloaked&^cloakedByShell == 0) {
+		window := describe(id, programs)
+		if window.Bounds.Empty() || hidden && (window.Kind != platform.Normal || window.Title == "") {
+			continue
+		}
+		if cloaked == 0 || cloaked == cloakedByShell && (user32.is("IsIconic", id) || !isParked(id)) {
 			found = append(found, window)
 		}
 	}
 	return found, nil
+}
+
+var desktopManagerClass, desktopManager = ole.NewGUID("aa509086-5ca9-4c25-8f95-589d3c07b48a"), ole.NewGUID("a5cd92ff-29be-454c-8d04-d82879fb3f1b")
+
+// isParked reports whether a cloaked window is on this virtual desktop. It is then the frame of a
+// Store app that was closed or started ahead of time, which only launching brings up.
+func isParked(window platform.WindowID) bool {
+	const isWindowOnCurrentVirtualDesktop, shellLimit = 3, 200 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), shellLimit)
+	defer cancel()
+	here, _ := withCOM(ctx, shared, func() (int32, error) {
+		manager, err := fromOLE(ole.CreateInstance(desktopManagerClass, desktopManager))
+		if err != nil {
+			return 0, err
+		}
+		defer manager.release()
+		return fetch[int32](manager, isWindowOnCurrentVirtualDesktop, window)
+	})
+	return here != 0
 }
 
 // Windows implements [platform.Windows].
@@ -145,6 +189,9 @@ func (d *Desktop) Maximize(window platform.WindowID) error { return show(window,
 
 // CloseWindow implements [platform.Windows].
 func (d *Desktop) CloseWindow(window platform.WindowID) error {
+	if !user32.is("IsWindowEnabled", window) { // Its close button does nothing while a dialog waits, and its program relies on that.
+		return nil
+	}
 	return user32.do("PostMessageW", window, closeMessage, 0, 0)
 }
 
@@ -160,13 +207,22 @@ func (d *Desktop) KeyboardTaken() (bool, error) {
 	return stateOf(inFront).Flags&(moving|inMenu) != 0, nil
 }
 
-// WindowAt implements [platform.Windows].
-func (d *Desktop) WindowAt(at image.Point) (platform.WindowID, error) {
-	return ancestor(platform.WindowID(user32.call("WindowFromPoint", packed(at))), root), nil
+func windowAt(at image.Point) platform.WindowID {
+	return ancestor(platform.WindowID(user32.call("WindowFromPoint", packed(at))), root)
 }
 
+// WindowAt implements [platform.Windows].
+func (d *Desktop) WindowAt(at image.Point) (platform.WindowID, error) { return windowAt(at), nil }
+
 // Hold implements [platform.Windows] as far as Windows allows, which has no way to freeze the desktop.
-func (d *Desktop) Hold(fn func() error) error { return fn() }
+// Instead, input is refused at the last moment if it would no longer go where it would have.
+func (d *Desktop) Hold(fn func() error) error {
+	d.holding.Lock()
+	defer d.holding.Unlock()
+	d.checked.Store(&targets{keys: foreground()})
+	defer d.checked.Store(nil)
+	return fn()
+}
 
 // pingLimit is how long, in milliseconds, one question to a program is waited for.
 const pingLimit = 20
