@@ -31,7 +31,7 @@ linters:
           deny:
             - { pkg: deskbridge/backend, desc: drivers know nothing of the product }
         capabilities:
-          files: ["**/backend/{apps,folders,shell,imaging,processes}/**"]
+          files: ["**/backend/{apps,browser,folders,shell,imaging,processes}/**"]
           deny:
             - { pkg: deskbridge/backend/mindroom, desc: capabilities import no door }
             - { pkg: deskbridge/backend/agent, desc: capabilities import no door }
@@ -41,6 +41,7 @@ linters:
           files: ["**/backend/{mindroom,matrix,agentapi,agentmcp}/**"]
           deny:
             - { pkg: deskbridge/backend/apps, desc: doors act through the engine }
+            - { pkg: deskbridge/backend/browser, desc: doors act through the engine }
             - { pkg: deskbridge/backend/folders, desc: doors act through the engine }
             - { pkg: deskbridge/backend/shell, desc: doors act through the engine }
             - { pkg: deskbridge/backend/imaging, desc: doors act through the engine }

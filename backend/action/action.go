@@ -37,6 +37,7 @@ const (
 	ScopeFolders
 	ScopeShell
 	ScopeClipboard
+	ScopeBrowser
 )
 
 // Kind says how an action touches the computer.
@@ -106,6 +107,7 @@ type Call struct {
 	Apps      []string // From the grant.
 	Folders   []string
 	Clipboard bool
+	Browser   BrowserMode
 
 	// CommandLife ends when the caller's shell commands must, which may be long after the step.
 	CommandLife context.Context //nolint:containedctx // As above.

@@ -12,6 +12,7 @@ type Info struct {
 	Desktop   *Desktop // Nil when the caller may see no app, or there is no display.
 	Apps      []string
 	Clipboard bool
+	Browser   BrowserMode
 	Paused    bool
 	Latched   bool      // The corner has stopped control.
 	Control   bool      // The caller's lease is live.

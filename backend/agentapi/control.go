@@ -125,6 +125,9 @@ func (c Control) limit(steps []action.Step) time.Duration {
 	}
 	limit := defaultLimit
 	for _, step := range steps {
+		if step.Scope == action.ScopeBrowser { // The browser has a limit of its own.
+			limit = longestLimit
+		}
 		switch params := step.Params.(type) {
 		case action.Execute:
 			limit = max(limit, time.Duration(params.WaitSeconds+5)*time.Second)

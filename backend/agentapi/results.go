@@ -55,6 +55,12 @@ func (d *Door) shape(step action.Step, result any) any {
 			r.Words[i].Text = d.hide(r.Words[i].Text)
 		}
 		return &r
+	case action.Page:
+		r.Text, r.Dialog = d.hide(r.Text), d.hide(r.Dialog)
+		for i, tab := range r.Tabs {
+			r.Tabs[i].URL, r.Tabs[i].Title = d.hide(tab.URL), d.hide(tab.Title)
+		}
+		return &r
 	case action.Window:
 		r.Title = d.hide(r.Title)
 		return &r
@@ -213,23 +219,24 @@ func handleOf(h action.Handle) Handle { return Handle{h.ID, h.State} }
 
 // Standing tells a caller what it may do.
 type Standing struct {
-	OS            string        `json:"os"`
-	Stopped       bool          `json:"stopped" doc:"The person pressed Stop; all else is refused until they resume"`
-	EmergencyStop bool          `json:"emergencyStop"`
-	Display       bool          `json:"display" doc:"Apps can be used"`
-	Apps          []string      `json:"apps"`
-	Control       bool          `json:"control" doc:"A lease is live, so medium risks raise no card"`
-	Folders       []action.Root `json:"folders"`
-	Clipboard     bool          `json:"clipboard"`
-	Shell         string        `json:"shell,omitempty" doc:"What runs commands, if they are allowed"`
-	AutoApproval  bool          `json:"autoApproval"`
-	Handles       []Handle      `json:"handles"`
+	OS            string             `json:"os"`
+	Stopped       bool               `json:"stopped" doc:"The person pressed Stop; all else is refused until they resume"`
+	EmergencyStop bool               `json:"emergencyStop"`
+	Display       bool               `json:"display" doc:"Apps can be used"`
+	Apps          []string           `json:"apps"`
+	Control       bool               `json:"control" doc:"A lease is live, so medium risks raise no card"`
+	Folders       []action.Root      `json:"folders"`
+	Clipboard     bool               `json:"clipboard"`
+	Browser       action.BrowserMode `json:"browser,omitempty" enum:"separate,extension" doc:"Which profile, if the browser is allowed"`
+	Shell         string             `json:"shell,omitempty" doc:"What runs commands, if they are allowed"`
+	AutoApproval  bool               `json:"autoApproval"`
+	Handles       []Handle           `json:"handles"`
 }
 
 func standingOf(info action.Info) *Standing {
 	s := &Standing{
 		OS: runtime.GOOS, Stopped: info.Paused, EmergencyStop: info.Latched, Display: info.Desktop != nil, Apps: append([]string{}, info.Apps...),
-		Control: info.Control, Folders: append([]action.Root{}, info.Roots...), Clipboard: info.Clipboard, Shell: info.Shell.Name,
+		Control: info.Control, Folders: append([]action.Root{}, info.Roots...), Clipboard: info.Clipboard, Browser: info.Browser, Shell: info.Shell.Name,
 		AutoApproval: info.Shell.AutoApproveLeft > 0, Handles: []Handle{},
 	}
 	for _, h := range info.Shell.Handles {

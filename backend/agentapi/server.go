@@ -71,6 +71,9 @@ func Listen(door *Door, mcp http.Handler, storage, token string) (*Server, error
 	return s, nil
 }
 
+// Port returns the port that it listens on.
+func (s *Server) Port() int { return s.port }
+
 // SetToken replaces the token, and halts what the last one started.
 func (s *Server) SetToken(token string) error {
 	s.mu.Lock()

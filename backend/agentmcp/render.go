@@ -20,6 +20,9 @@ const maxResult = 960_000
 type part struct {
 	heading, text string
 	seen          *agentapi.Observed
+	file          []byte // A picture, unless it is a PDF.
+	isPDF         bool
+	prose         bool // Its text says all that its structured form would.
 }
 
 func (s *server) render(reply agentapi.Reply) *mcp.CallToolResult {
@@ -38,14 +41,14 @@ func (s *server) render(reply agentapi.Reply) *mcp.CallToolResult {
 		parts = append(parts, p)
 	}
 	if run.Observation != nil {
-		parts = append(parts, part{text: s.describeObserved(run.Observation), seen: run.Observation})
+		parts = append(parts, part{text: s.describeObserved(run.Observation), seen: run.Observation, file: run.Observation.Image})
 	} else if run.ObservationError != nil {
 		parts = append(parts, part{text: "The result could not be observed. " + run.ObservationError.Message})
 	}
 	result := s.fit(parts)
 	result.IsError = run.Status != action.Completed
 	// Some clients show a model only the structured form, so it goes only with a result that it holds whole.
-	if !slices.ContainsFunc(parts, func(p part) bool { return p.seen != nil }) {
+	if !slices.ContainsFunc(parts, func(p part) bool { return p.seen != nil || p.prose }) {
 		if encoded, _ := json.Marshal(run); len(encoded) < maxResult/4 {
 			result.StructuredContent = json.RawMessage(encoded)
 		}
@@ -59,11 +62,11 @@ func (s *server) fit(parts []part) *mcp.CallToolResult {
 	room := maxResult - reserve*len(parts)
 	pictures := make([][]byte, len(parts))
 	for i, p := range slices.Backward(parts) {
-		if p.seen != nil && p.seen.Image != nil {
-			if size := base64.StdEncoding.EncodedLen(len(p.seen.Image)); size <= room {
-				pictures[i], room = p.seen.Image, room-size
+		if p.file != nil {
+			if size := base64.StdEncoding.EncodedLen(len(p.file)); size <= room {
+				pictures[i], room = p.file, room-size
 			} else {
-				parts[i].text = "Its picture is left out, to keep this result under 1 MB."
+				parts[i].text = "Its picture or PDF is left out, to keep this result under 1 MB."
 			}
 		}
 		text, cut := cutToFit(parts[i].text, room)
@@ -80,7 +83,11 @@ func (s *server) fit(parts []part) *mcp.CallToolResult {
 		if fmt.Fprint(&text, p.heading, p.text); p.text != "" && i < len(parts)-1 {
 			text.WriteString("\n")
 		}
-		if pictures[i] != nil {
+		switch {
+		case pictures[i] == nil:
+		case p.isPDF:
+			images = append(images, &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "deskbridge:page.pdf", MIMEType: "application/pdf", Blob: pictures[i]}})
+		default:
 			images = append(images, &mcp.ImageContent{Data: s.output.standIn(pictures[i]), MIMEType: "image/jpeg"})
 			s.noteFrame(p.seen)
 		}
@@ -121,7 +128,12 @@ func (s *server) describeStep(step agentapi.StepResult) part {
 	case nil, *action.None:
 		return part{}
 	case *agentapi.Observed:
-		return part{text: s.describeObserved(result), seen: result}
+		return part{text: s.describeObserved(result), seen: result, file: result.Image}
+	case *action.Page:
+		if result.PDF != nil {
+			return part{text: result.String(), file: result.PDF, isPDF: true, prose: true}
+		}
+		return part{text: result.String(), file: result.Image, prose: true}
 	case *action.Reading:
 		return part{text: describeReading(result)}
 	case *agentapi.Chunk:

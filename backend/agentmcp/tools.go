@@ -24,6 +24,8 @@ var tools = []tool{
 	define[ocrArguments]("ocr", reads, "Read the text in an app's pixels, with the middle of each line in the coordinates that mouse takes."),
 	define[filesArguments]("files", reads, "List the granted folders, list a directory in one, or read a text file."),
 	define[shellArguments]("shell", changes, "Run a shell command that the person approves, read more of its output, or kill it."),
+	define[browserArguments]("browser", changes, "Use the granted web browser. open a URL, take a snapshot, then act on its refs. "+
+		"An action is refused if the tab or page has changed since you last observed it."),
 	define[controlArguments]("remote_control", changes, "Run up to 64 actions in order, approved once and halted at the first failure. "+
 		"Each is {action, params}; those on an app also take app, and with coordinates frame. ? marks an optional one.\n"+actionList()),
 }
@@ -109,7 +111,7 @@ func (a controlArguments) control() agentapi.Control {
 }
 
 func actionList() string {
-	shared := strings.NewReplacer("app? ", "", "frame? ", "", "imageWidth? imageHeight? ", "")
+	shared := strings.NewReplacer("app? ", "", "frame? ", "", "page? ", "", "imageWidth? imageHeight? ", "")
 	var lines []string
 	for _, d := range action.Catalogue() {
 		if d.Name != action.RequestStatus.Name {

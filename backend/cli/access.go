@@ -52,6 +52,7 @@ func (p *program) access() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("allow-folder", "clear-folders")
 	switchFlags(command, &change.Shell, "shell", "let agents ask to run shell commands, which you approve")
 	switchFlags(command, &change.Clipboard, "clipboard", "let agents paste what you copied, and ask to read and write it")
+	choiceFlag(command, &change.Browser, "browser", "let agents use a separate browser profile, or your own through its extension", "off", "separate", "extension")
 	asJSON = jsonFlag(command)
 	return command
 }
@@ -103,6 +104,7 @@ func printCallers(h *host.Host, callers []host.CallerStatus) {
 		say("  Folders:   %s", list(c.Grant.Folders))
 		say("  Shell:     %s", shellState(c))
 		say("  Clipboard: %s", onOff(c.Grant.Clipboard))
+		say("  Browser:   %s", browserStates[c.Grant.Browser])
 		if c.ControlSeconds > 0 {
 			say("  Control:   for another %s", time.Duration(c.ControlSeconds)*time.Second)
 		}

@@ -54,7 +54,7 @@ func Main(arguments []string) int {
 	root.PersistentFlags().StringVarP(&p.storage, "storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		p.setup(), p.server(), p.install(), p.apps(), p.access(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(),
+		p.setup(), p.server(), p.install(), p.apps(), p.access(), p.browser(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(),
 		p.mcp(), p.call(), p.function(), p.service(), p.login(), p.logout(), p.pair(), p.disconnect(), p.version(),
 	)
 	root.AddCommand(selfTestWindow())

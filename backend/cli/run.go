@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"deskbridge/backend/browser"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
 	"deskbridge/backend/mindroom"
@@ -17,16 +18,18 @@ import (
 
 func (p *program) run() *cobra.Command {
 	var (
-		options      = host.StartOptions{Picture: host.DefaultPicture, EndOnStop: true}
-		allowControl bool
-		leaseMinutes = 15
-		shellMinutes int
+		options        = host.StartOptions{Picture: host.DefaultPicture, EndOnStop: true}
+		allowControl   bool
+		leaseMinutes   = 15
+		shellMinutes   int
+		browserSeconds = int(browser.DefaultTimeout.Seconds())
 	)
 	command := p.command("run", "Run the bridge in this terminal, until Ctrl+C", func(ctx context.Context, h *host.Host) error {
 		if allowControl {
 			options.Control = time.Duration(leaseMinutes) * time.Minute
 		}
 		options.AutoApprove = time.Duration(shellMinutes) * time.Minute
+		options.BrowserTimeout = time.Duration(browserSeconds) * time.Second
 		refuseSuspension()
 		bridge, err := h.Start(ctx, options)
 		if err != nil {
@@ -46,6 +49,10 @@ func (p *program) run() *cobra.Command {
 	flags.Var(bounded{&shellMinutes, shortest, longest}, "shell-auto-approve-minutes", "run shell commands without asking, for this long")
 	flags.Var(bounded{&options.Picture.MaxWidth, 320, 3840}, "max-screenshot-width", "pictures are scaled down to this many pixels")
 	flags.Var(bounded{&options.Picture.Quality, 40, 95}, "jpeg-quality", "quality of pictures")
+	switchFlags(command, &options.Extension, "browser-extension", "for this run, let agents use your own browser through its extension")
+	flags.StringVar(&options.Browser.Executable, "browser-executable", "", "for this run, the browser's program")
+	flags.StringVar(&options.Browser.UserDataDir, "browser-user-data-dir", "", "for this run, the folder of its profiles, for the extension")
+	flags.Var(bounded{&browserSeconds, 1, 120}, "browser-timeout-seconds", "time limit of one browser action")
 	p.proxyFlags(command)
 	flags.FuncP("log-level", "l", "DEBUG, INFO, WARNING or ERROR (default INFO)", func(level string) error {
 		return p.level.UnmarshalText([]byte(strings.Replace(strings.ToUpper(level), "WARNING", "WARN", 1)))

@@ -130,12 +130,13 @@ func (a *Authority) Narrow(id CallerID, change Change) error {
 
 // setGrant also ends what rested on a part that is gone, so that it does not return with that part.
 func (a *Authority) setGrant(s *standing, grant Grant) {
-	lostApps := len(s.Grant.Apps) > 0 && len(grant.Apps) == 0
-	lostClipboard := s.Grant.Clipboard && !grant.Clipboard
-	if s.Grant = grant; lostClipboard {
+	lostControl := s.Grant.Controllable() && !grant.Controllable()
+	lostPart := s.Grant.Clipboard && !grant.Clipboard || s.Grant.Browser != "" && s.Grant.Browser != grant.Browser ||
+		len(s.Grant.Apps) > 0 && len(grant.Apps) == 0
+	if s.Grant = grant; lostPart {
 		s.conversations = nil
 	}
-	if lostApps || grant.Empty() {
+	if lostControl || grant.Empty() {
 		s.endControl(a.clock())
 	}
 	if !grant.Shell {

@@ -16,18 +16,26 @@ type Grant struct {
 	Folders   []string `json:"folders"`   // Absolute, with no link in them.
 	Shell     bool     `json:"shell"`     // Ask to run commands.
 	Clipboard bool     `json:"clipboard"` // Paste what others copied, and ask to read and write it.
+
+	Browser action.BrowserMode `json:"browser,omitempty"`
 }
 
 // Empty reports whether the grant gives access to nothing.
 func (g Grant) Empty() bool {
-	return len(g.Apps) == 0 && len(g.Folders) == 0 && !g.Shell && !g.Clipboard
+	return len(g.Apps) == 0 && len(g.Folders) == 0 && !g.Shell && !g.Clipboard && g.Browser == ""
 }
+
+// Controllable reports whether the grant has something for a lease to cover.
+func (g Grant) Controllable() bool { return len(g.Apps) > 0 || g.Browser != "" }
 
 // Intersect returns what both grants allow.
 func (g Grant) Intersect(other Grant) Grant {
+	if g.Browser != other.Browser {
+		g.Browser = ""
+	}
 	return Grant{
 		Apps: common(g.Apps, other.Apps), Folders: common(g.Folders, other.Folders),
-		Shell: g.Shell && other.Shell, Clipboard: g.Clipboard && other.Clipboard,
+		Shell: g.Shell && other.Shell, Clipboard: g.Clipboard && other.Clipboard, Browser: g.Browser,
 	}
 }
 
@@ -47,6 +55,8 @@ func (g Grant) covers(need action.Need) error {
 		covered, lack = !g.Empty(), "Nothing is allowed."
 	case action.ScopeClipboard:
 		covered, lack = g.Clipboard, "The clipboard is not allowed."
+	case action.ScopeBrowser:
+		covered, lack = g.Browser != "", "The browser is not allowed."
 	case action.ScopeAppList:
 		covered, lack = len(g.Apps) > 0, "No app is allowed."
 	case action.ScopeApp:
@@ -85,6 +95,9 @@ func (g Grant) Validate() error {
 	if len(g.Apps) > maxApps || len(g.Folders) > maxFolders {
 		return fmt.Errorf("a grant holds at most %d apps and %d folders", maxApps, maxFolders)
 	}
+	if !slices.Contains([]action.BrowserMode{"", action.SeparateBrowser, action.ExtensionBrowser}, g.Browser) {
+		return fmt.Errorf("the browser is off, separate or extension, and not %q", g.Browser)
+	}
 	for _, app := range g.Apps {
 		switch {
 		case app == "" || len(app) > maxAppIDLength || strings.ContainsFunc(app, unicode.IsControl):
@@ -112,6 +125,8 @@ type Change struct {
 
 	Shell     *bool `json:"shell,omitempty"`
 	Clipboard *bool `json:"clipboard,omitempty"`
+
+	Browser *string `json:"browser,omitempty"` // A mode, or "off".
 }
 
 // Apply returns the edited grant.
@@ -123,6 +138,11 @@ func (c Change) Apply(g Grant) Grant {
 	}
 	if c.Clipboard != nil {
 		g.Clipboard = *c.Clipboard
+	}
+	if c.Browser != nil {
+		if g.Browser = action.BrowserMode(*c.Browser); g.Browser == "off" {
+			g.Browser = ""
+		}
 	}
 	return g
 }

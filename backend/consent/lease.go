@@ -18,7 +18,7 @@ const (
 
 var errPaused = errors.New("access is stopped; resume it first")
 
-// GrantLease lets a caller control its apps for a while, in place of any lease that it has.
+// GrantLease lets a caller control its apps and browser for a while, in place of any lease that it has.
 func (a *Authority) GrantLease(id CallerID, length time.Duration) error {
 	return a.updateCaller(id, func(s *standing) error { return a.grantLease(s, length) })
 }
@@ -31,8 +31,8 @@ func (a *Authority) grantLease(s *standing, length time.Duration) error {
 		return errPaused
 	case a.latched:
 		return errors.New("the emergency stop is on; reset it first")
-	case len(s.Grant.Apps) == 0:
-		return errors.New("there is nothing to control; allow an app first")
+	case !s.Grant.Controllable():
+		return errors.New("there is nothing to control; allow an app or the browser first")
 	}
 	s.lease, s.wantedControl = begin(a.clock(), length), false
 	return nil

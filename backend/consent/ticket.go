@@ -109,6 +109,8 @@ func (t *Ticket) decide(s *standing, need action.Need) (Basis, error) {
 		return ByStanding, nil
 	case shell || s.Asks:
 		return MustAsk, nil
+	case need.Scope == action.ScopeBrowser:
+		return "", action.Errorf(action.NoLease, "The browser is observe-only now. Ask the person at the computer to grant control in Deskbridge.")
 	}
 	return "", action.Errorf(action.NoLease, "Apps are observe-only now. Ask the person at the computer to grant control in Deskbridge.")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"deskbridge/backend/action"
@@ -70,6 +71,37 @@ var gates = []gate{
 	{"shell.execute", `"command": "touch ran"`, "approval", "shell", `"command": "touch ran"`, "run_shell", `"command": "touch ran"`},
 	{"shell.check", `"handle": "h"`, "", "shell", `"action": "check", "handle": "h"`, "check_shell", `"handle": "h"`},
 	{"shell.kill", `"handle": "h"`, "", "shell", `"action": "kill", "handle": "h"`, "kill_shell", `"handle": "h"`},
+	browserGate("status", ``, "", "status", ``),
+	browserGate("profiles", ``, "", "profiles", ``),
+	browserGate("tabs", ``, "", "tabs", ``),
+	browserGate("snapshot", ``, "", "snapshot", ``),
+	browserGate("screenshot", ``, "", "screenshot", ``),
+	browserGate("console", ``, "", "console", ``),
+	browserGate("start", ``, "lease", "start", ``),
+	browserGate("stop", ``, "lease", "stop", ``),
+	browserGate("close", ``, "lease", "close", ``),
+	browserGate("pdf", ``, "lease", "pdf", ``),
+	browserGate("open", `"url": "http://localhost/"`, "lease", "open", `"targetUrl": "http://localhost/"`),
+	browserGate("navigate", `"url": "http://localhost/"`, "lease", "navigate", `"targetUrl": "http://localhost/"`),
+	browserGate("focus", `"tab": 1`, "lease", "focus", `"targetId": "1"`),
+	browserGate("dialog", `"accept": true`, "lease", "dialog", `"accept": true`),
+	browserGate("upload", `"paths": ["a"]`, "approval", "upload", `"paths": ["a"]`),
+	browserGate("wait", `"text": "x"`, "", "act", `"request": {"kind": "wait", "text": "x"}`),
+	browserGate("click", `"ref": "a"`, "lease", "act", `"request": {"kind": "click", "ref": "a"}`),
+	browserGate("hover", `"ref": "a"`, "lease", "act", `"request": {"kind": "hover", "ref": "a"}`),
+	browserGate("type", `"ref": "a", "text": "x"`, "lease", "act", `"request": {"kind": "type", "ref": "a", "text": "x"}`),
+	browserGate("press", `"keys": "enter"`, "lease", "act", `"request": {"kind": "press", "key": "Enter"}`),
+	browserGate("press", `"keys": "ctrl+w"`, "approval", "act", `"request": {"kind": "press", "key": "ControlOrMeta+w"}`),
+	browserGate("drag", `"ref": "a", "endRef": "b"`, "lease", "act", `"request": {"kind": "drag", "startRef": "a", "endRef": "b"}`),
+	browserGate("select", `"ref": "a", "values": ["x"]`, "lease", "act", `"request": {"kind": "select", "ref": "a", "values": ["x"]}`),
+	browserGate("fill", `"fields": [{"ref": "a", "value": "x"}]`, "lease", "act", `"request": {"kind": "fill", "fields": [{"ref": "a", "value": "x"}]}`),
+	browserGate("evaluate", `"function": "1"`, "approval", "act", `"request": {"kind": "evaluate", "fn": "1"}`),
+}
+
+func browserGate(name, params, needs, verb, sent string) gate {
+	wire := map[bool]string{true: "browser_observe", false: "browser_control"}[needs == "" && verb != "act"]
+	given := strings.TrimSuffix(fmt.Sprintf(`"action": %q, %s`, name, params), ", ")
+	return gate{"browser." + name, params, needs, "browser", given, wire, fmt.Sprintf(`"browser_action": %q, "browser_parameters": {%s}`, verb, sent)}
 }
 
 func members(text string) object { return gjson.Parse("{" + text + "}").Value().(object) }
@@ -88,7 +120,7 @@ func TestEveryActionIsRefusedWithoutItsAuthorityOnEveryDoor(t *testing.T) {
 			c.succeed("server", "local")
 			for _, caller := range []string{"local", agentName} {
 				if lacking != "grant" {
-					c.succeed(slices.Concat([]string{"access", "--for", caller, "--shell", "--clipboard", "--allow-folder", t.TempDir()}, padGrant)...)
+					c.succeed(slices.Concat([]string{"access", "--for", caller, "--shell", "--clipboard", "--allow-folder", t.TempDir()}, padGrant, separate)...)
 				}
 			}
 			c.start("run", fmt.Sprint("--allow-control=", lacking != "lease")).awaitText(online, 1)

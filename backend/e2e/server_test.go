@@ -177,15 +177,18 @@ func TestFileTextAndOutputArriveWholeAndUnaltered(t *testing.T) {
 
 func TestNewmanPassesTheCollection(t *testing.T) {
 	t.Parallel()
-	c := newComputer(t)
+	shop, c := newSite(t), newComputer(t).withPlaywright()
 	c.session.OpenPad()
 	c.showNotifications()
 	require.NoError(t, os.MkdirAll(filepath.Join(c.home, "notes"), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(c.home, "notes", "a.txt"), []byte("a"), 0o600))
-	s := c.serve(append([]string{"--shell", "--clipboard", "--allow-folder", filepath.Join(c.home, "notes")}, padGrant...), "--allow-control")
+	s := c.serve(append([]string{"--shell", "--clipboard", "--browser", "separate", "--allow-folder", filepath.Join(c.home, "notes")}, padGrant...), "--allow-control")
 
 	arguments := []string{"clients/node_modules/newman/bin/newman.js", "run", "../../docs/api/postman.json", "--color", "off"}
-	for _, setting := range []string{"agentBaseUrl=" + s.url, "agentToken=" + s.token, "app=" + platformtest.PadClass, "button=Save", "field=Body", "file=a.txt"} {
+	for _, setting := range []string{
+		"agentBaseUrl=" + s.url, "agentToken=" + s.token, "app=" + platformtest.PadClass, "button=Save", "field=Body", "file=a.txt",
+		"page=" + shop.URL + "/form", "option=Large",
+	} {
 		arguments = append(arguments, "--env-var", setting)
 	}
 	newman := &process{t: t, Cmd: exec.Command("node", arguments...)}
@@ -201,7 +204,7 @@ func TestNewmanPassesTheCollection(t *testing.T) {
 		case <-newman.exited:
 			require.Equal(t, 0, newman.wait(), newman.printed())
 			assert.Equal(t, len(action.Catalogue())+5, strings.Count(newman.printed(), "✓"))
-			assert.Equal(t, 5, answered, "closing, the clipboard twice, processes and the command")
+			assert.Equal(t, 7, answered, "closing, the clipboard twice, the upload, the script, processes and the command")
 			return
 		default:
 		}

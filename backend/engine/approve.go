@@ -59,7 +59,7 @@ func (x *execution) approve(ctx context.Context) (consent.Basis, error) {
 		} else {
 			err = await(ctx, again)
 		}
-		if x.work = x.join(workLanes(x.run)...); err != nil {
+		if x.work = x.join(x.workLanes()...); err != nil {
 			return "", err
 		}
 	}
@@ -126,6 +126,8 @@ func (x *execution) explained() []action.Step {
 		if command, ok := step.Params.(action.Execute); ok {
 			command.Dir = shell.Dir(command)
 			steps[i].Params = command
+		} else if step.Scope == action.ScopeBrowser {
+			steps[i] = x.parts.Browser.Explain(x.call(context.Background()), step)
 		} else if x.parts.Apps != nil {
 			steps[i] = x.parts.Apps.Explain(x.call(context.Background()), step)
 		}

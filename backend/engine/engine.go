@@ -12,6 +12,7 @@ import (
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
+	"deskbridge/backend/browser"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/folders"
 	"deskbridge/backend/journal"
@@ -67,6 +68,7 @@ type Capabilities struct {
 	NoDesktop error      // Why there is none.
 	Folders   *folders.Folders
 	Shell     *shell.Shell
+	Browser   *browser.Browser
 }
 
 // Observers are told what the engine does.
@@ -128,7 +130,7 @@ func (e *Engine) Submit(ctx context.Context, run Run) <-chan Report {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.live[x] = true
-	x.order, x.work = e.lanes.join(x.orderLanes()), e.lanes.join(workLanes(run))
+	x.order, x.work = e.lanes.join(x.orderLanes()), e.lanes.join(x.workLanes())
 	reported := make(chan Report, 1)
 	e.ending.Go(func() {
 		defer x.cancel(nil)
@@ -143,10 +145,11 @@ func (e *Engine) Submit(ctx context.Context, run Run) <-chan Report {
 	return reported
 }
 
-// Stop withdraws all authority, and cancels what runs or waits.
+// Stop withdraws all authority, cancels what runs or waits, and lets go of the browser.
 func (e *Engine) Stop() {
 	e.authority.Stop()
 	e.Cancel(func(Run) bool { return true }, consent.ErrStopped)
+	e.parts.Browser.Keep(nil)
 }
 
 // Cancel halts the runs that match, and reports whether there were any.

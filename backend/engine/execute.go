@@ -137,7 +137,7 @@ func (x *execution) step(call action.Call, step action.Step) action.Outcome {
 	call, cancel := x.limited(call)
 	defer cancel()
 	need, grant := step.Need(), x.authority.View().Caller(x.run.Caller).Grant
-	call.Apps, call.Folders, call.Clipboard = grant.Apps, grant.Folders, grant.Clipboard
+	call.Apps, call.Folders, call.Clipboard, call.Browser = grant.Apps, grant.Folders, grant.Clipboard, grant.Browser
 	call.Permit = func() error { return cmp.Or(context.Cause(call), x.ticket.Check(need)) }
 	if err := call.Permit(); err != nil {
 		return action.Outcome{Status: action.NotExecuted, Err: action.AsError(err)}

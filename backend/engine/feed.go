@@ -112,11 +112,15 @@ func (f *Feed) end(entry *Activity, decision string, report Report) {
 }
 
 func (f *Feed) keepPicture(entry *Activity, outcome action.Outcome) {
-	seen, _ := outcome.Result.(action.Observation)
-	if seen.Picture == nil {
+	page, _ := outcome.Result.(action.Page)
+	picture := page.Image
+	if seen, _ := outcome.Result.(action.Observation); seen.Picture != nil {
+		picture = seen.Picture.JPEG
+	}
+	if picture == nil {
 		return
 	}
-	entry.Picture, entry.Pictures = seen.Picture.JPEG, entry.Pictures+1
+	entry.Picture, entry.Pictures = picture, entry.Pictures+1
 	room := maxPictureBytes
 	for _, other := range slices.Backward(f.list) {
 		if room -= len(other.Picture); room < 0 {

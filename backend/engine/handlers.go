@@ -53,6 +53,30 @@ func (e *Engine) bind() map[string]handler {
 	handle(h, action.ShellExecute, e.parts.Shell.Execute)
 	handle(h, action.ShellCheck, e.parts.Shell.Check)
 	handle(h, action.ShellKill, e.kill)
+	handle(h, action.BrowserStatus, e.parts.Browser.Status)
+	handle(h, action.BrowserProfiles, e.parts.Browser.Profiles)
+	handle(h, action.BrowserStart, e.parts.Browser.Start)
+	handle(h, action.BrowserOpen, e.parts.Browser.Open)
+	handle(h, action.BrowserNavigate, e.parts.Browser.Navigate)
+	handle(h, action.BrowserTabs, e.parts.Browser.Tabs)
+	handle(h, action.BrowserFocus, e.parts.Browser.Focus)
+	handle(h, action.BrowserSnapshot, e.parts.Browser.Snapshot)
+	handle(h, action.BrowserScreenshot, e.parts.Browser.Screenshot)
+	handle(h, action.BrowserConsole, e.parts.Browser.Console)
+	handle(h, action.BrowserWait, e.parts.Browser.Wait)
+	handle(h, action.BrowserType, e.parts.Browser.Type)
+	handle(h, action.BrowserPress, e.parts.Browser.Press)
+	handle(h, action.BrowserHover, e.parts.Browser.Hover)
+	handle(h, action.BrowserDrag, e.parts.Browser.Drag)
+	handle(h, action.BrowserSelect, e.parts.Browser.Select)
+	handle(h, action.BrowserFill, e.parts.Browser.Fill)
+	handle(h, action.BrowserClick, e.parts.Browser.Click)
+	handle(h, action.BrowserUpload, e.parts.Browser.Upload)
+	handle(h, action.BrowserEvaluate, e.parts.Browser.Evaluate)
+	handle(h, action.BrowserDialog, e.parts.Browser.Dialog)
+	handle(h, action.BrowserPDF, e.parts.Browser.PDF)
+	handle(h, action.BrowserClose, e.parts.Browser.CloseTab)
+	handle(h, action.BrowserStop, e.parts.Browser.Stop)
 	return h
 }
 
@@ -80,7 +104,7 @@ func (e *Engine) info(call action.Call, _ action.None) (action.Info, error) {
 	view := e.authority.View()
 	caller := view.Caller(id)
 	info := action.Info{
-		Desktop: desktop, Apps: caller.Grant.Apps, Clipboard: caller.Grant.Clipboard, Paused: view.Paused, Latched: view.Latched,
+		Desktop: desktop, Apps: caller.Grant.Apps, Clipboard: caller.Grant.Clipboard, Browser: caller.Grant.Browser, Paused: view.Paused, Latched: view.Latched,
 		Control: caller.LeaseLeft > 0, LeaseEnd: caller.LeaseEnd,
 		Shell: action.ShellInfo{
 			Pending: view.Waiting > 0, AutoApproveLeft: caller.AutoApproveLeft, UntilStopped: caller.UntilStopped,

@@ -19,9 +19,11 @@ type place struct {
 const inputLane = "input"
 
 // workLanes names the lanes that a run holds while it executes. Input is serial. An observation
-// follows the input to its own app, so that it shows the effect. Everything else waits for nothing.
-func workLanes(run Run) []string {
+// follows the input to its own app, so that it shows the effect. So does what uses a browser's page.
+// Everything else waits for nothing.
+func (x *execution) workLanes() []string {
 	var names []string
+	run := x.run
 	for _, step := range run.Steps {
 		if step.Kind == action.Input {
 			names = append(names, inputLane)
@@ -34,8 +36,18 @@ func workLanes(run Run) []string {
 	if run.Closing != nil && len(names) > 0 {
 		names = append(names, "app "+run.Closing.Need().App)
 	}
+	if slices.ContainsFunc(run.Steps, usesPage) {
+		names = append(names, "browser "+string(x.authority.View().Caller(run.Caller).Grant.Browser))
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// besidePage are the browser's actions that a slow page must not hold up, or that would hold up others.
+var besidePage = []string{action.BrowserStatus.Name, action.BrowserProfiles.Name, action.BrowserTabs.Name, action.BrowserWait.Name, action.BrowserStop.Name}
+
+func usesPage(step action.Step) bool {
+	return step.Scope == action.ScopeBrowser && !slices.Contains(besidePage, step.Name)
 }
 
 // orderLanes keeps in order the shell commands of a caller that sends them without waiting.

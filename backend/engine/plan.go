@@ -23,6 +23,13 @@ func (e *Engine) Plan(run *Run, frames map[string]string) error {
 				return err
 			}
 		}
+		if upload, ok := step.Params.(action.PageUpload); ok {
+			var err error
+			if upload.Paths, err = folders.Absolute(grant.Folders, upload.Paths); err != nil {
+				return err
+			}
+			run.Steps[i].Params = upload
+		}
 		if step.Scope != action.ScopeApp {
 			continue
 		}
@@ -33,6 +40,10 @@ func (e *Engine) Plan(run *Run, frames map[string]string) error {
 		if run.Steps[i], last = step.Aimed(app, frames[app]), app; slices.Contains(focusing, step.Name) {
 			focused = app
 		}
+	}
+	// Later steps are for whichever page the earlier ones lead to.
+	if first := slices.IndexFunc(run.Steps, func(step action.Step) bool { return step.Scope == action.ScopeBrowser }); first >= 0 {
+		run.Steps[first] = e.parts.Browser.Pin(action.Call{Owner: string(run.Caller), Session: run.Session}, run.Steps[first])
 	}
 	if run.Closing != nil {
 		// A run that has closed or hidden its app, or never had one, is not about what is on screen.

@@ -22,8 +22,10 @@ func (b *Bridge) callersAtStart(serving bool) ([]settings.Caller, error) {
 	}
 	saved = withLocal(saved)
 	local := saved[slices.IndexFunc(saved, settings.Caller.IsLocal)]
-	if len(callers) == 0 { // Then the apps on the command line can be meant for nobody else.
-		local.Grant = replaceApps(local.Grant, b.options.Apps)
+	if len(callers) == 0 { // Then what the command line allows can be meant for nobody else.
+		local.Grant = b.options.regrant(local.Grant)
+	} else if taken := b.options.Extension; taken != nil && !*taken {
+		local.Grant = Overrides{Extension: taken}.regrant(local.Grant)
 	}
 	return append(callers, local), nil
 }

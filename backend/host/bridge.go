@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deskbridge/backend/agentapi"
+	"deskbridge/backend/browser"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/engine"
 	"deskbridge/backend/imaging"
@@ -27,8 +28,12 @@ var ErrNothingAllowed = errors.New("nothing is allowed yet, so there is no reaso
 type StartOptions struct {
 	Overrides
 	Picture     imaging.Options
-	Control     time.Duration // A lease for every caller that has an app.
+	Control     time.Duration // A lease for every caller that has an app or the browser.
 	AutoApprove time.Duration // For every caller that may ask for the shell.
+
+	Browser        browser.Choice // In place of the saved one.
+	BrowserTimeout time.Duration  // Of one call; zero for the default.
+
 	// EndOnStop makes Stop end the bridge, where there is no window to resume it in.
 	EndOnStop bool
 }
@@ -165,7 +170,7 @@ func (b *Bridge) grantAtStart() error {
 				return err
 			}
 		}
-		if b.options.Control > 0 && len(c.Grant.Apps) > 0 {
+		if b.options.Control > 0 && c.Grant.Controllable() {
 			if err := b.authority.GrantLease(c.ID, b.options.Control); err != nil {
 				return err
 			}

@@ -24,7 +24,7 @@ func TestOverridesNeverGiveMoreThanTheyName(t *testing.T) {
 		"D @a:x one [editor mail] true; D @b:x two [editor] true":                               {},
 		"D @a:x one [notes] true; D @b:x two [notes] true":                                      {Apps: []string{"notes"}},
 		"D @a:x one [editor mail] true; D @a:x two [editor] true":                               {Requesters: []string{"@a:x"}},
-		"E @a:x one [notes] false":                                                              {other, []string{"@a:x"}, []string{"one"}, []string{"notes"}},
+		"E @a:x one [notes] false":                                                              {Controller: other, Requesters: []string{"@a:x"}, Agents: []string{"one"}, Apps: []string{"notes"}},
 		"a controller that is not saved needs --allow-requester, --allow-agent and --allow-app": {Controller: other},
 	} {
 		callers, err := overrides.apply(saved)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 
+	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/folders"
@@ -15,8 +16,11 @@ import (
 func (b *Bridge) openCapabilities() error {
 	b.parts.Folders, b.parts.Shell = folders.New(b.host.storage()), shell.New(b.host.options.Changed)
 	b.closers = append(b.closers, b.parts.Shell.Close, func() { _ = b.parts.Folders.Keep(nil) }) // They were only read.
+	if err := b.openBrowser(); err != nil {
+		return err
+	}
 	err := b.openApps()
-	onlyApps := b.grants(func(g consent.Grant) bool { return len(g.Apps) > 0 }) && !b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 })
+	onlyApps := b.grants(func(g consent.Grant) bool { return len(g.Apps) > 0 }) && !b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 || g.Browser != "" })
 	if errors.Is(err, platform.ErrNoDesktop) && !onlyApps { // The rest works without a display.
 		b.parts.NoDesktop, err = err, nil
 	}
@@ -26,10 +30,14 @@ func (b *Bridge) openCapabilities() error {
 	return b.followGrants()
 }
 
-// followGrants readies what the grants in force need, and lets go of folders that none has.
+// followGrants readies what the grants in force need, and lets go of the folders and browsers that none has.
 func (b *Bridge) followGrants() error {
-	var paths []string
+	var (
+		paths []string
+		modes []action.BrowserMode
+	)
 	for _, c := range b.authority.View().Callers {
+		modes = append(modes, c.Grant.Browser)
 		if paths = append(paths, c.Grant.Folders...); c.Grant.Shell {
 			b.parts.Shell.Prepare()
 		}
@@ -37,6 +45,7 @@ func (b *Bridge) followGrants() error {
 			b.parts.Apps.Prepare(c.Grant.Apps)
 		}
 	}
+	b.parts.Browser.Keep(modes)
 	return b.parts.Folders.Keep(paths)
 }
 

@@ -1,8 +1,8 @@
 package host
 
 import (
-	"encoding/json"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -10,6 +10,7 @@ import (
 	"deskbridge/backend/action"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/functions"
+	"deskbridge/backend/matrix"
 	"deskbridge/backend/visible"
 )
 
@@ -50,8 +51,8 @@ func describeSteps(steps []action.Step, limit int) []Step {
 			text := fmt.Sprint(param.Value)
 			if keys, ok := param.Value.(action.Keys); ok {
 				text = strings.Join(keys, "+")
-			} else if _, ok := param.Value.(float64); ok {
-				encoded, _ := json.Marshal(param.Value)
+			} else if kind := reflect.TypeOf(param.Value).Kind(); kind == reflect.Float64 || kind == reflect.Slice {
+				encoded, _ := matrix.Marshal(param.Value) // Parameters are plain values.
 				text = string(encoded)
 			}
 			length := utf8.RuneCountInString(text)
@@ -75,6 +76,8 @@ func (b *Bridge) Card() *Card {
 	for _, step := range view.Card.Steps {
 		if command, ok := step.Params.(action.Execute); ok {
 			commands += command.Command + command.Dir
+		} else if script, ok := step.Params.(action.PageScript); ok {
+			commands += script.Function
 		}
 	}
 	return &Card{

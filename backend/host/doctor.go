@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/apps"
+	"deskbridge/backend/browser"
 	"deskbridge/backend/folders"
 	"deskbridge/backend/imaging"
 	"deskbridge/backend/matrix"
@@ -69,6 +71,9 @@ func (h *Host) Doctor(ctx context.Context) []Finding {
 		granted := folders.New(h.storage())
 		findings = append(findings, finding("folders", errors.Join(granted.Keep(paths), granted.Keep(nil)), "each can be opened"))
 	}
+	if slices.ContainsFunc(callers, func(c settings.Caller) bool { return c.Grant.Browser != "" }) {
+		findings = append(findings, h.checkBrowser(ctx))
+	}
 	findings = append(findings, display, pictures)
 	for _, needed := range native.Requirements() {
 		if check := strings.ToLower(needed.Name); check != display.Check {
@@ -84,6 +89,17 @@ func (h *Host) Doctor(ctx context.Context) []Finding {
 		}
 	}
 	return append(findings, h.checkMatrix(ctx)...)
+}
+
+func (h *Host) checkBrowser(ctx context.Context) Finding {
+	setup, err := h.BrowserSetup(ctx)
+	switch {
+	case setup.Found.NodeProblem != "":
+		err = errors.New(setup.Found.NodeProblem)
+	case len(setup.Found.Browsers) == 0 && setup.Choice.Executable == "":
+		err = browser.ErrNoBrowser
+	}
+	return finding("browser", err, "Node.js "+setup.Found.Node+" and a browser are there; deskbridge browser --test tries them")
 }
 
 func checkDisplay(ctx context.Context) Finding {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"deskbridge/backend/action"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/matrix"
 	"deskbridge/backend/mindroom"
@@ -14,6 +15,19 @@ import (
 type Overrides struct {
 	Controller               matrix.Pin
 	Requesters, Agents, Apps []string
+	Extension                *bool // Gives, or takes away, the person's own browser.
+}
+
+// regrant returns a saved grant as it is for this run.
+func (o Overrides) regrant(grant consent.Grant) consent.Grant {
+	switch {
+	case o.Extension == nil:
+	case *o.Extension:
+		grant.Browser = action.ExtensionBrowser
+	case grant.Browser == action.ExtensionBrowser:
+		grant.Browser = ""
+	}
+	return replaceApps(grant, o.Apps)
 }
 
 // apply returns the callers of a run. One that is not saved gets only what all saved callers of its
@@ -44,7 +58,7 @@ func (o Overrides) apply(saved []settings.Caller) ([]settings.Caller, error) {
 					c.Grant = c.Grant.Intersect(other.Grant)
 				}
 			}
-			if c.Grant = replaceApps(c.Grant, o.Apps); indexOf(callers, c) < 0 {
+			if c.Grant = o.regrant(c.Grant); indexOf(callers, c) < 0 {
 				callers = append(callers, c)
 			}
 		}

@@ -17,7 +17,7 @@ func translateStatus(j *job) error {
 func (j *job) renderStatus(info action.Info, roots int) fields {
 	bridge := fields{
 		"gui_mode": "observe_only", "control_available": info.Control, "emergency_stop_latched": info.Latched, "stopped": info.Paused,
-		"allowed_app_count": len(info.Apps), "browser_enabled": false, "gui_available": info.Desktop != nil,
+		"allowed_app_count": len(info.Apps), "browser_enabled": info.Browser != "", "gui_available": info.Desktop != nil,
 		"observation_modes": []string{modeTree, modeScreenshot, modeBoth, modeNone}, "durable_commands": true,
 		"file_roots": each(info.Roots[:roots], renderRoot), "file_roots_truncated": roots < len(info.Roots), "shell": j.renderShell(info.Shell),
 	}

@@ -42,12 +42,8 @@ var translators = map[string]func(*job) error{
 	"check_shell":    translateCheckShell,
 	"kill_shell":     translateKillShell,
 
-	"browser_observe": refuseBrowser,
-	"browser_control": refuseBrowser,
-}
-
-func refuseBrowser(*job) error {
-	return action.Errorf(action.Unavailable, "This computer offers no browser. Operate it as an app instead.")
+	"browser_observe": translateBrowser,
+	"browser_control": translateBrowser,
 }
 
 func translate(j *job) error {

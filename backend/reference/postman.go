@@ -29,6 +29,20 @@ var examples = map[string]string{
 	"clipboard.write":  `"text": "Hello"`,
 	"notify.show":      `"message": "Hello"`,
 	"file.read":        `"path": "{{file}}"`,
+	"browser.open":     `"url": "{{page}}"`,
+	"browser.navigate": `"url": "{{page}}"`,
+	"browser.focus":    `"tab": 2`,
+	"browser.wait":     `"timeoutMs": 100`,
+	"browser.type":     `"ref": "input[type=text]", "text": "Hello"`,
+	"browser.press":    `"keys": "end"`,
+	"browser.hover":    `"ref": "h1"`,
+	"browser.drag":     `"ref": "h1", "endRef": "input[type=text]"`,
+	"browser.select":   `"ref": "select", "values": ["{{option}}"]`,
+	"browser.fill":     `"fields": [{"ref": "input[type=text]", "value": "Hello"}]`,
+	"browser.click":    `"ref": "input[type=file]"`,
+	"browser.upload":   `"paths": ["{{file}}"]`,
+	"browser.evaluate": `"function": "() => confirm('Hello')"`,
+	"browser.dialog":   `"accept": true`,
 	"shell.execute":    `"command": "sleep 30", "waitSeconds": 1`,
 	"shell.check":      `"handle": "{{handle}}"`,
 	"shell.kill":       `"handle": "{{handle}}"`,
@@ -72,13 +86,15 @@ func Postman() any {
 	var variables []any
 	for _, pair := range [][2]string{
 		{"agentBaseUrl", "http://127.0.0.1:9"}, {"agentToken", ""}, {"app", "replace-me"}, {"button", "replace-me"}, {"field", "replace-me"}, {"file", "replace-me"},
+		{"page", "replace-me"}, {"option", "replace-me"},
 	} {
 		variables = append(variables, object{"key": pair[0], "value": pair[1]})
 	}
 	return object{
 		"info": object{
 			"name": "Deskbridge agent API", "schema": "https://schema.getpostman.com/json/collection/v2.1.0/collection.json",
-			"description": "Set the variables in a private environment, and never save the token here. Run in order, the requests operate and then close the app: use one with nothing to lose.",
+			"description": "Set the variables in a private environment, and never save the token here. Run in order, the requests operate and then close the app: use one with nothing to lose. " +
+				"The page needs one heading, text field, list and file field.",
 		},
 		"auth": object{"type": "bearer", "bearer": []any{object{"key": "token", "value": "{{agentToken}}", "type": "string"}}}, "item": items, "variable": variables,
 	}

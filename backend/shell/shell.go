@@ -47,6 +47,9 @@ func (s *Shell) Prepare() {
 	}()
 }
 
+// Environment returns what the person's login shell exports, without Deskbridge's secrets.
+func (s *Shell) Environment() []string { return slices.Clone(s.environment()) }
+
 // Close waits until the commands, whose lives must have been ended, are gone.
 func (s *Shell) Close() {
 	s.keepers.close()
