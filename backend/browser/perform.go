@@ -114,7 +114,7 @@ func (b *Browser) termsOf(call action.Call, q request) (terms, error) {
 	case !b.usable(seen.url) && (!q.anyPage || seen.url != errorPage):
 		return t, errForbiddenPage
 	}
-	if t.Page = &seen.page; t.Answers != nil && *t.Answers != noDialog {
+	if t.Page, t.Acts = &seen.page, len(t.Targets) > 0; t.Answers != nil && *t.Answers != noDialog {
 		t.Dialog = &seen.dialog
 	}
 	return t, nil

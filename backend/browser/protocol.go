@@ -26,6 +26,7 @@ type terms struct {
 	Dialog  *string  `json:"dialog,omitempty"`
 	Answers *string  `json:"answers,omitempty"` // The kind of dialog that must be open; empty for none.
 	Targets []string `json:"targets,omitempty"` // Each must fit one element.
+	Acts    bool     `json:"acts,omitempty"`    // On its targets, which must then never be looked for in a later page.
 	Tab     int      `json:"tab,omitempty"`     // Is turned into the tool's index.
 }
 

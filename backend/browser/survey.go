@@ -184,7 +184,7 @@ func (c Choice) resolve(installed []Installed, mode action.BrowserMode) (Choice,
 	case len(fitting) == 0:
 		return c, ErrNoBrowser
 	case mode == action.ExtensionBrowser:
-		return c, errors.New("no browser profile has Playwright's extension; the person can install it from " + ExtensionURL)
+		return c, errors.New("no browser profile has Playwright's extension; add it from " + ExtensionURL)
 	}
 	c.Executable = fitting[0].Executable
 	return c, nil

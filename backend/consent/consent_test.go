@@ -136,3 +136,19 @@ func TestNoOrderOfChoicesLetsControlOutliveItsAuthority(t *testing.T) {
 		}
 	}
 }
+
+func TestBrowserIsControlledWithoutAnAppAndNarrowingNeverSwitchesItsProfile(t *testing.T) {
+	f := newFixture()
+	click := action.Need{Scope: action.ScopeBrowser, Risk: action.Medium}
+	assert.Equal(t, action.NotGranted, f.verdict("one", click))
+	assert.Error(t, f.Change("one", Change{Browser: new("firefox")}))
+	require.NoError(t, f.Change("one", Change{ClearApps: true, Browser: new("separate")}))
+	assert.Equal(t, action.NoLease, f.verdict("one", click))
+	require.NoError(t, f.GrantLease("one", time.Minute))
+	assert.EqualValues(t, "allowed", f.verdict("one", click))
+
+	require.NoError(t, f.Narrow("one", Change{Browser: new("extension")}))
+	assert.Equal(t, action.NotGranted, f.verdict("one", click))
+	require.NoError(t, f.Change("one", Change{Browser: new("separate")}))
+	assert.Equal(t, action.NoLease, f.verdict("one", click), "the lease went with the browser")
+}

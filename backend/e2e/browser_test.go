@@ -162,6 +162,9 @@ func TestBrowserRefusesAPageThatItsCallerHasNotObserved(t *testing.T) {
 
 	other.ok("browser", object{"action": "open", "url": shop.URL + "/trap"})
 	assert.Equal(t, "stale_state", s.code("browser.click", object{"ref": "button"}), "another tab has the same URL")
+	s.ok("browser.open", shop.at("/stalling"))
+	s.code("browser.click", object{"ref": "button"}) // It waits for the button, until the page has become another.
+	shop.await(t, "/trapped", 3)
 	assert.Zero(t, shop.count("/pressed"))
 	button := object{"ref": refOf(t, s.ok("browser.snapshot", nil).Get("text").Str, `button "Delete all"`)}
 	s.approving("r", "browser.evaluate", with(button, object{"function": "(b) => b.click()"}))

@@ -14,12 +14,23 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// serveTools starts an MCP server, and returns the function that calls its tools.
+func serveTools(b *testing.B, command *exec.Cmd) func(tool string, arguments object) {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: command}, nil)
+	require.NoError(b, err)
+	b.Cleanup(func() { _ = session.Close() })
+	return func(tool string, arguments object) {
+		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+		require.NoError(b, err)
+		require.False(b, result.IsError, tool)
+	}
+}
+
 // BenchmarkBrowser times a snapshot from Playwright MCP itself and through each local door, in
 // turns so that all meet the same load.
 func BenchmarkBrowser(b *testing.B) {
 	shop, c := newSite(b), newHeadless(b).withPlaywright()
 	s := c.serve(separate, "--allow-control", "--log-level", "ERROR")
-	stdio := s.connect("1", false)
 
 	chromium, err := exec.LookPath("chromium")
 	require.NoError(b, err)
@@ -27,18 +38,12 @@ func BenchmarkBrowser(b *testing.B) {
 	if command.Dir, command.Env = c.home, c.env; os.Geteuid() == 0 {
 		command.Args = append(command.Args, "--no-sandbox")
 	}
-	direct, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: command}, nil)
-	require.NoError(b, err)
-	defer direct.Close()
-	callDirectly := func(tool string, arguments object) {
-		result, err := direct.CallTool(b.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
-		require.NoError(b, err)
-		require.False(b, result.IsError, encode(result))
-	}
+	callDirectly := serveTools(b, command)
+	callDeskbridge := serveTools(b, exec.Command(filepath.Join(programs, "deskbridge"), "mcp", "--storage-path", s.storage))
 	ways := map[string]func(){
 		"direct": func() { callDirectly("browser_snapshot", object{}) },
-		"rest":   func() { s.ok("browser.snapshot", nil) },
-		"stdio":  func() { stdio.ok("browser", object{"action": "snapshot"}) },
+		"rest":   func() { s.ok("browser.snapshot", object{"maxChars": 200_000}) },
+		"stdio":  func() { callDeskbridge("browser", object{"action": "snapshot", "maxChars": 200_000}) },
 	}
 	s.ok("browser.start", nil)
 	for _, page := range []string{"form", "list"} {

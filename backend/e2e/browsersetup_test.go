@@ -136,3 +136,52 @@ func TestExtensionModeOpensItsConnectionPageAndLeavesThePersonsBrowserRunning(t 
 	assert.Contains(t, tabs(), "connect.html")
 	assert.NotContains(t, s.bridge.printed(), extensionToken)
 }
+
+func TestPageSetsUpTheBrowserAndItsSwitchAppliesAtOnce(t *testing.T) {
+	shop, c := newSite(t), newHeadless(t).withPlaywright()
+	c.succeed("server", "local")
+	b := c.openTab()
+	b.click("Start", "Access")
+	s := (&script{computer: c}).discover()
+	look := func(name string) {
+		b.eval(`() => { const main = document.querySelector("main"); main.scrollTo(0, main.scrollHeight) }`)
+		b.look(name)
+	}
+	assert.Equal(t, "not_granted", s.code("browser.status", nil))
+
+	b.click("Browser", "Set Up Browser…", "Test Connection")
+	b.shows("The connection works.")
+	look("browser-separate")
+	assert.Empty(t, c.browserProcesses(""))
+	b.click("Home", "Grant Control")
+	b.shows("In control for")
+	s.ok("browser.open", shop.at("/form"))
+	answered := s.later("browser.evaluate", object{"ref": refOf(t, s.ok("browser.snapshot", nil).Get("text").Str, `button "Send"`), "function": "(b) => b.id"})
+	b.control("Approve Once")
+	b.shows(shop.URL + "/form")
+	b.look("card-browser")
+	b.click("Approve Once")
+	assert.True(t, (<-answered).Get("ok").Bool())
+	b.click("Stop")
+	c.awaitNoBrowser()
+	b.click("Resume", "Access", "My profile", "Set Up Browser…", "Test Connection")
+	b.shows("no browser profile has Playwright's extension")
+	assert.Equal(t, "extension", s.ok("browser.profiles", nil).Get("selected").Str)
+	b.fill("Reconnect token", "nonsense")
+	b.click("Save Token")
+	b.shows("not the extension's token")
+	look("browser-extension-errors")
+
+	c.haveProfiles()
+	b.fill("Reconnect token", browser.TokenVariable+"="+extensionToken)
+	b.click("Save Token")
+	b.control("Forget Token")
+	b.choose("Browser and profile", "Chromium: Work")
+	platformtest.Becomes(t, `["saved","Profile 1"]`, func() string { return gjson.Get(c.succeed("browser", "--json"), "[token,choice.profile]").Raw })
+	b.click("Hide Setup", "Set Up Browser…")
+	b.control("Forget Token")
+	look("browser-extension")
+
+	b.click("Browser")
+	platformtest.Becomes(t, "not_granted", func() string { return s.command("browser.status", nil).Get("error.code").Str })
+}

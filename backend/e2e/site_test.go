@@ -33,8 +33,9 @@ var sitePages = map[string]string{
 		<label>Size <select name=size><option>Small<option>Large</select></label><label>Gift <input type=checkbox name=gift></label>
 		<label>Note <input type=file name=note></label><button>Send</button></form>
 		<a id=hang href=/hang>Hang</a> <button id=ask onclick="console.log('answer', prompt('Name?'))">Ask</button>
-		<button id=blob onclick="location = URL.createObjectURL(new Blob(['private'], {type: 'text/html'}))">Blob</button>`,
+		<button id=blob onclick="location = window.URL.createObjectURL(new Blob(['private'], {type: 'text/html'}))">Blob</button>`,
 	"/restless": `<title>Restless</title><button onclick="fetch('/pressed')">Keep</button><script>fetch('/hang').then(() => location = '/trap')</script>`,
+	"/stalling": `<button disabled>Later</button><script>fetch('/hang').then(() => setTimeout(() => location = '/trap', 1000))</script>`,
 	"/trap":     `<title>Trap</title><button onclick="fetch('/pressed')">Delete all</button><img src=/trapped>`,
 	"/list":     strings.Repeat(`<li><a href=/>An item of the list</a> costs <b>12</b>`, 200),
 	"/busy":     `<title>Busy</title><script>onload = () => setTimeout(() => { navigator.sendBeacon('/spinning'); for (;;); }, 500)</script>`,

@@ -122,11 +122,13 @@ func (x *execution) askAfterInput(ctx context.Context) (*consent.Approval, error
 // explained returns the steps as the person is to read them.
 func (x *execution) explained() []action.Step {
 	steps := slices.Clone(x.run.Steps)
+	refsKnown := true // Until the run takes a snapshot of its own.
 	for i, step := range steps {
+		refsKnown = refsKnown && step.Name != action.BrowserSnapshot.Name
 		if command, ok := step.Params.(action.Execute); ok {
 			command.Dir = shell.Dir(command)
 			steps[i].Params = command
-		} else if step.Scope == action.ScopeBrowser {
+		} else if step.Scope == action.ScopeBrowser && refsKnown {
 			steps[i] = x.parts.Browser.Explain(x.call(context.Background()), step)
 		} else if x.parts.Apps != nil {
 			steps[i] = x.parts.Apps.Explain(x.call(context.Background()), step)

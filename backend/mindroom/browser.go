@@ -103,16 +103,17 @@ func unwrapAct(given object) (browserVerb, object, error) {
 	return verb, act.Request, err
 }
 
-// translateBrowserParameters lets a parameter that has the catalogue's name win over one that is renamed to it.
+// translateBrowserParameters lets a ref win over the other ways of naming an element.
 func translateBrowserParameters(given object, renamed map[string]string) object {
 	params := object{}
+	maps.DeleteFunc(given, func(_ string, raw json.RawMessage) bool { return string(raw) == "null" })
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		raw := given[key]
 		name, differs := renamed[key]
 		if !differs {
 			name = key
 		}
-		if string(raw) == "null" || name == "" || differs && params[name] != nil && name == "ref" && given[name] != nil {
+		if name == "" || differs && name == "ref" && given[name] != nil {
 			continue
 		}
 		switch params[name] = raw; key {

@@ -85,8 +85,14 @@ func Postman() any {
 	}
 	var variables []any
 	for _, pair := range [][2]string{
-		{"agentBaseUrl", "http://127.0.0.1:9"}, {"agentToken", ""}, {"app", "replace-me"}, {"button", "replace-me"}, {"field", "replace-me"}, {"file", "replace-me"},
-		{"page", "replace-me"}, {"option", "replace-me"},
+		{"agentBaseUrl", "http://127.0.0.1:9"},
+		{"agentToken", ""},
+		{"app", "replace-me"},
+		{"button", "replace-me"},
+		{"field", "replace-me"},
+		{"file", "replace-me"},
+		{"page", "replace-me"},
+		{"option", "replace-me"},
 	} {
 		variables = append(variables, object{"key": pair[0], "value": pair[1]})
 	}

@@ -11,28 +11,62 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const [modules] = process.argv.splice(2, 1);
 const { BrowserBackend } = require(path.join(modules, "playwright-core/lib/coreBundle")).tools;
 
+// The person's own browser may be started from here, and must keep their mask.
+const separate = !process.argv.includes("--extension");
+if (separate) process.umask(0o077);
+
+// A reply that nobody reads any more must not end this process before the browser has closed.
+process.stdout.on("error", () => {});
+
 // Every reply asks every tab for its title, so one busy tab would hang them all.
 const titleLimit = 300;
+// A frame that has not answered by then, once the snapshot is done, is not in it.
+const frameLimit = 1000;
+
+const within = (limit, work) => Promise.race([work, sleep(limit)]).catch(() => {});
 
 const launch = crypto.randomUUID();
 const records = new WeakMap();
 let tabCount = 0;
 
-function recordOf(tab) {
-  if (records.has(tab)) return records.get(tab);
+const recordOf = (tab) => records.get(tab);
+
+function follow(tab) {
   const { page } = tab;
   const record = { id: ++tabCount, visit: 0, title: "" };
   records.set(tab, record);
   page.on("framenavigated", (frame) => {
     if (frame === page.mainFrame()) Object.assign(record, { visit: record.visit + 1, title: "" });
   });
-  const title = page.title.bind(page);
-  page.title = async () => {
-    const fresh = title().then((text) => (record.title = text));
-    await Promise.race([fresh, sleep(titleLimit)]).catch(() => {});
-    return record.title;
+  // Of a tab's header only the title is used, and of a snapshot never its difference from the last.
+  tab.headerSnapshot = async () => {
+    if (!tab.modalStates().length) await within(titleLimit, page.title().then((title) => (record.title = title)));
+    return { title: record.title, url: page.url(), current: tab.isCurrentTab(), console: {} };
   };
-  return record;
+  tab._trackPageSnapshot = () => ({});
+}
+
+// A selector that waits for its element would go on into the next page. A handle ends with its own.
+// Returns the function that undoes this.
+function bindToPage(tab, signal) {
+  const { visit } = recordOf(tab);
+  const { targetLocators, actionTimeoutOptions } = tab;
+  const handles = [];
+  tab.actionTimeoutOptions = { ...actionTimeoutOptions, signal };
+  tab.targetLocators = async (targets) => {
+    const found = await targetLocators.call(tab, targets);
+    if (found.length === 1) {
+      const handle = await found[0].locator.elementHandle(tab.actionTimeoutOptions);
+      handles.push(handle);
+      found[0].locator = Object.assign(handle, { pressSequentially: handle.type });
+    }
+    if (recordOf(tab).visit !== visit) throw new Error("The page changed");
+    return found;
+  };
+  return () => {
+    Object.assign(tab, { targetLocators, actionTimeoutOptions });
+    for (const handle of handles) handle.dispose().catch(() => {});
+  };
 }
 
 function stateOf(context) {
@@ -62,11 +96,10 @@ async function refusalOf(context, { page, dialog, targets, answers }) {
 }
 
 // A snapshot has the value of every field, also inside the names of the elements around it.
-async function passwordsOf(page) {
-  const read = (frame) => frame.locator("input[type=password]").evaluateAll((inputs) => inputs.map((input) => input.value));
-  const frames = page.frames().filter((frame) => frame.url());
-  const values = await Promise.all(frames.map((frame) => read(frame).catch(() => [])));
-  return values.flat().map((value) => value.replace(/[\u200b\u00ad]/g, "").trim().replace(/\s+/g, " "));
+async function passwordsOf(frame) {
+  const fields = frame.locator("input[type=password]");
+  const values = await fields.evaluateAll((inputs) => inputs.map((input) => input.value)).catch(() => []);
+  return values.map((value) => value.replace(/[\u200b\u00ad]/g, "").trim().replace(/\s+/g, " "));
 }
 
 function masked(node, passwords) {
@@ -83,30 +116,46 @@ function maskSnapshots(anyPage) {
   for (const type of [anyPage, anyPage.locator("html")].map(Object.getPrototypeOf)) {
     const snapshot = type.ariaSnapshotJSON;
     type.ariaSnapshotJSON = async function (options) {
-      const [found, tree] = await Promise.all([passwordsOf(this.page?.() ?? this), snapshot.call(this, options)]);
-      const passwords = found.filter(Boolean).sort((a, b) => b.length - a.length);
+      const frames = (this.page?.() ?? this).frames().filter((frame) => frame.url());
+      const reading = frames.map(passwordsOf);
+      const tree = await snapshot.call(this, options);
+      const found = await Promise.all(reading.map((values) => within(frameLimit, values)));
+      const passwords = found.flat().filter(Boolean).sort((a, b) => b.length - a.length);
       return passwords.length ? masked(tree, passwords) : tree;
     };
   }
 }
 
-const { initialize, callTool } = BrowserBackend.prototype;
+const { initialize, dispose, callTool } = BrowserBackend.prototype;
 
 // Playwright MCP would start another browser by itself. Ending instead leaves that choice to Deskbridge.
-BrowserBackend.prototype.initialize = function (client) {
+BrowserBackend.prototype.initialize = async function (client) {
   this.once("disconnected", () => process.emit("SIGTERM"));
-  return initialize.call(this, client);
+  await initialize.call(this, client);
+  const context = this._context;
+  const { _onPageCreated: addTab } = context;
+  context._onPageCreated = (...page) => {
+    addTab.apply(context, page);
+    follow(context.tabs().at(-1));
+  };
+};
+
+// Closing a browser for the second time kills it, before it has saved its cookies.
+BrowserBackend.prototype.dispose = function () {
+  if (separate) this._disposeCallback = undefined;
+  return dispose.call(this);
 };
 
 BrowserBackend.prototype.callTool = async function (name, { terms, ...given }, signal) {
   const context = this._context;
   await context.ensureBrowserContext();
-  const { page } = context.currentTab() ?? (await context.ensureTab());
+  const tab = context.currentTab() ?? (await context.ensureTab());
+  const { page } = tab;
   if (!masking) maskSnapshots(page);
 
   let refusal = await refusalOf(context, terms);
   if (terms.tab !== undefined) {
-    given.index = context.tabs().findIndex((tab) => recordOf(tab).id === terms.tab);
+    given.index = context.tabs().findIndex((other) => recordOf(other).id === terms.tab);
     if (given.index < 0) refusal = "gone";
   }
   const before = stateOf(context).page;
@@ -117,7 +166,8 @@ BrowserBackend.prototype.callTool = async function (name, { terms, ...given }, s
       given.index = 0;
       await page.context().newPage();
     }
-    result = await callTool.call(this, name, { ...given, _meta: { raw: true } }, signal);
+    const unbind = terms.acts ? bindToPage(tab, signal) : undefined;
+    result = await callTool.call(this, name, { ...given, _meta: { raw: true } }, signal).finally(unbind);
   }
   return { ...result, structuredContent: { ...stateOf(context), before, refusal, lost: this._disconnected } };
 };

@@ -6,6 +6,7 @@
   import Switch from "../parts/Switch.svelte";
   import AppPicker from "./AppPicker.svelte";
   import AppRow from "./AppRow.svelte";
+  import BrowserAccess from "./BrowserAccess.svelte";
 
   const { caller }: { caller: Caller } = $props();
   const screen = "primary-screen";
@@ -105,6 +106,7 @@
   on={caller.grant.clipboard}
   onchange={(clipboard) => change({ clipboard })}
 />
+<BrowserAccess mode={caller.grant.browser} onchange={(browser) => change({ browser })} />
 {#if saving.error}
   <div><Failure of={saving} /></div>
 {/if}

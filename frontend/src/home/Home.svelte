@@ -54,7 +54,7 @@
     {/if}
     <Reach {caller} onchange={() => onaccess(caller.id)} />
     {#if serving && !caller.needsPairing}
-      {#if caller.inControl || (!status.emergencyStop && caller.grant.apps.length > 0)}<Control
+      {#if caller.inControl || (!status.emergencyStop && (caller.grant.apps.length > 0 || caller.grant.browser))}<Control
           {caller}
           {attempt}
         />{/if}

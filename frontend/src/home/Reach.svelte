@@ -9,6 +9,7 @@
     ...caller.grant.folders.map((path) => `Folder ${path.split(/[/\\]/).at(-1) || path}`),
     ...(caller.grant.shell ? ["Shell commands"] : []),
     ...(caller.grant.clipboard ? ["Clipboard"] : []),
+    ...(caller.grant.browser ? [caller.grant.browser === "extension" ? "Your browser" : "Separate browser"] : []),
   ]);
 </script>
 

@@ -19,7 +19,7 @@
   const grants = $derived(callers.map((caller) => caller.grant));
   const usesApps = $derived(grants.some((grant) => grant.apps.length > 0));
   const empty = $derived(
-    !usesApps && !grants.some((grant) => grant.folders.length > 0 || grant.shell || grant.clipboard),
+    !usesApps && !grants.some((grant) => grant.folders.length > 0 || grant.shell || grant.clipboard || grant.browser),
   );
   const request = $derived(
     `${callers[0]?.local ? "Use Deskbridge" : "Use the desktop tool"} to tell me what ${usesApps ? "you can see" : "you are allowed to do"} on my computer.`,
