@@ -92,7 +92,7 @@ func (s *server) fit(parts []part) *mcp.CallToolResult {
 			s.noteFrame(p.seen)
 		}
 	}
-	return &mcp.CallToolResult{Content: append([]mcp.Content{&mcp.TextContent{Text: text.String()}}, images...)}
+	return &mcp.CallToolResult{Content: append([]mcp.Content{&mcp.TextContent{Text: s.output.standInText(text.String())}}, images...)}
 }
 
 func sizeOf(text string) int {

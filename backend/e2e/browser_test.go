@@ -96,6 +96,8 @@ func TestMCPClientSignsInFillsAFormAndTakesAScreenshot(t *testing.T) {
 			m.ok("browser", object{"action": "click", "ref": refOf(t, page, `button "Send"`)})
 			shop.await(t, "order of Mug, Large, gift ", 1)
 			assert.Contains(t, m.refused("browser", object{"action": "click", "url": shop.URL}), "Unknown parameters: url")
+			long := m.ok("browser", object{"action": "open", "url": shop.URL + "/list"}) + m.ok("browser", object{"action": "snapshot", "maxChars": 200_000})
+			assert.Equal(t, 200, strings.Count(long, `link "An item of the list"`))
 
 			require.NoError(t, filepath.WalkDir(filepath.Join(s.storage, "browser", "work"), func(path string, entry fs.DirEntry, err error) error {
 				data, _ := os.ReadFile(path)
