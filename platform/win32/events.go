@@ -67,8 +67,12 @@ func chordStrokes(chord platform.Chord, layout func(rune) int16) ([]stroke, erro
 		key = uint16(unicode.ToUpper(characters[0]))
 	case characters[0] <= 0xffff && layout(characters[0]) != -1:
 		found := layout(characters[0])
-		key = uint16(found & 0xff)
-		chord.Shift, chord.Control, chord.Alt = chord.Shift || found&0x100 != 0, chord.Control || found&0x200 != 0, chord.Alt || found&0x400 != 0
+		const withShift, withControl, withAlt = 0x100, 0x200, 0x400
+		// The caller has judged the chord by its character, but Control with a Russian м pastes.
+		if key = uint16(found & 0xff); chord.Shortcut && (key >= 'A' && key <= 'Z' || found&withAlt != 0) {
+			return nil, fmt.Errorf("on this keyboard layout, %q would make another shortcut; name the key by its Latin letter", chord.Key)
+		}
+		chord.Shift, chord.Control, chord.Alt = chord.Shift || found&withShift != 0, chord.Control || found&withControl != 0, chord.Alt || found&withAlt != 0
 	case chord == platform.Chord{Key: chord.Key}:
 		return characterStrokes(characters[0]), nil
 	default:

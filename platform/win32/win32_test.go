@@ -49,6 +49,19 @@ func TestKeys(t *testing.T) {
 	assert.ErrorContains(t, err, "layout has no key")
 }
 
+func TestAShortcutIsNeverSentAsAnother(t *testing.T) {
+	layout := func(r rune) int16 { return map[rune]int16{'м': 'V', '{': 0x600 | '7', '+': 0x1bb}[r] }
+	for _, key := range []platform.Key{"м", "{"} {
+		_, err := chordStrokes(platform.Chord{Shortcut: true, Key: key}, layout)
+		require.ErrorContains(t, err, "another shortcut")
+		_, err = chordStrokes(platform.Chord{Key: key}, layout)
+		require.NoError(t, err)
+	}
+	strokes, err := chordStrokes(platform.Chord{Shortcut: true, Key: "+"}, layout)
+	require.NoError(t, err)
+	assert.Equal(t, "11/0 10/0 bb/0 bb/2 10/2 11/2", spell(strokes))
+}
+
 func TestLeftSelectsOnALeftHandedMouse(t *testing.T) {
 	assert.Equal(t, "2 4, 8 16, 32 64", fmt.Sprint(buttonFlags(platform.Left, false))+", "+fmt.Sprint(buttonFlags(platform.Left, true))+", "+fmt.Sprint(buttonFlags(platform.Middle, true)))
 }
