@@ -78,13 +78,19 @@ const propertyList = `<?xml version="1.0" encoding="UTF-8"?>
 </plist>
 `
 
+// Loading an agent that is loaded already fails, so it is taken out first. That returns before the
+// agent has ended, for which launchd gives it 20 seconds.
+const reloadAgent = `launchctl bootout "$1/$2" 2>/dev/null
+tries=0
+while [ $((tries += 1)) -le 250 ] && launchctl print "$1/$2" >/dev/null 2>&1; do sleep 0.1; done
+launchctl bootstrap "$1" "$3"`
+
 func launchAgent(kind Kind, home string, command []string) entry {
 	label, restart := "app.deskbridge."+string(kind), ""
 	e := entry{path: filepath.Join(home, "Library", "LaunchAgents", label+".plist")}
 	if domain := fmt.Sprint("gui/", os.Getuid()); kind == Service {
 		restart = "<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>"
-		// Loading one that is loaded already fails, so it is taken out first.
-		e.enable = [][]string{{"/bin/sh", "-c", `launchctl bootout "$1/$2" 2>/dev/null; launchctl bootstrap "$1" "$3"`, "sh", domain, label, e.path}}
+		e.enable = [][]string{{"/bin/sh", "-c", reloadAgent, "sh", domain, label, e.path}}
 		e.disable = [][]string{{"launchctl", "bootout", domain + "/" + label}}
 	}
 	arguments := join(command, func(word string) string { return "<string>" + html.EscapeString(word) + "</string>" })

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/xml"
 	"io"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,6 +23,16 @@ func TestLaunchAgentHasEachWordAsItIs(t *testing.T) {
 	assert.Equal(t, command, list.Words)
 	assert.Contains(t, list.Keys, "KeepAlive")
 	assert.NotContains(t, string(launchAgent(Login, "/home", command).content), "KeepAlive", "a window that is quit stays quit")
+}
+
+func TestLaunchAgentIsLoadedOnceTheOldOneHasGone(t *testing.T) {
+	const launchctl = `launchctl() { echo "$1" >>"$CALLS"; [ "$1" != print ] || [ "$(grep -c print "$CALLS")" -lt 3 ]; }; `
+	calls := filepath.Join(t.TempDir(), "calls")
+	t.Setenv("CALLS", calls)
+	require.NoError(t, run([]string{"sh", "-c", launchctl + reloadAgent}))
+	made, err := os.ReadFile(calls)
+	require.NoError(t, err)
+	assert.Equal(t, "bootout\nprint\nprint\nprint\nbootstrap\n", string(made))
 }
 
 func TestScheduledTaskIsUTF16AndQuotesItsArguments(t *testing.T) {
