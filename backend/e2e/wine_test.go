@@ -70,6 +70,7 @@ func TestWindowsBuildUnderWine(t *testing.T) {
 	bridge := c.start("run", "--allow-control")
 	bridge.awaitText(online, 1)
 
+	assert.Equal(t, "windows_uia", a.ok("status", nil).Get("accessibility.backend").Str)
 	platformtest.Eventually(t, "a picture of the window", func() bool {
 		picture := a.picture(a.call("screenshot", object{"app": screen}))
 		return picture.Bounds().Size() == image.Pt(1568, 882) && colourAt(picture, 600, 600) == "white" && colourAt(picture, 1500, 600) != "white"

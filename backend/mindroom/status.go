@@ -2,10 +2,14 @@ package mindroom
 
 import (
 	"image"
+	"runtime"
 
 	"deskbridge/backend/action"
 	"deskbridge/platform"
 )
+
+// accessibilityBackends says what reads the elements on each system. The first name is MindRoom's own.
+var accessibilityBackends = map[string]string{"darwin": "macos_ax", "linux": "at_spi", "windows": "windows_uia"}
 
 func translateStatus(j *job) error {
 	plain(j, action.SystemInfo, action.None{}, func(info action.Info) response {
@@ -33,7 +37,7 @@ func (j *job) renderStatus(info action.Info, roots int) fields {
 	return fields{
 		"bridge": bridge, "screen": renderSize(info.Desktop.Displays[0].Bounds.Size()),
 		"cursor":        fields{"x": info.Desktop.Pointer.X, "y": info.Desktop.Pointer.Y},
-		"accessibility": fields{"available": true, "backend": "at_spi"},
+		"accessibility": fields{"available": true, "backend": accessibilityBackends[runtime.GOOS]},
 		"displays":      each(info.Desktop.Displays, renderDisplay),
 	}
 }
