@@ -21,6 +21,7 @@ type desktop struct {
 	programs *programs
 	known    registry
 	frame    []byte // What Capture returned last.
+	activity object
 
 	closed  chan struct{}
 	closing sync.Once
@@ -49,12 +50,21 @@ func open() (*desktop, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &desktop{person: watcher, programs: newPrograms(), closed: make(chan struct{})}
+	d := &desktop{person: watcher, programs: newPrograms(), activity: stayAwake(), closed: make(chan struct{})}
 	if err := d.input.open(watcher.tag); err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
+}
+
+func processInfo() object { return cocoa.Class("NSProcessInfo").Send("processInfo") }
+
+// stayAwake keeps App Nap from slowing a Deskbridge whose window is hidden, which must still notice
+// the person at once. The display and the computer sleep as before.
+func stayAwake() (activity object) {
+	const options = 0x00ffffff &^ (1 << 20) // NSActivityUserInitiatedAllowingIdleSystemSleep
+	return processInfo().Send("beginActivityWithOptions:reason:", options, cocoa.Key("Watching for the Stop shortcut")).Retain()
 }
 
 func (d *desktop) Close() {
@@ -65,6 +75,7 @@ func (d *desktop) Close() {
 		d.person.close()
 		d.programs.close()
 		d.known.clear()
+		processInfo().Send("endActivity:", d.activity.Own())
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if d.unclaim != nil {
@@ -93,14 +104,18 @@ func (d *desktop) Claim(holder string) error {
 }
 
 // Locked also counts a session that another user has been switched to from, or that cannot be asked.
+// Apple documents no sign of a lock. The session's key for it is there only while locked, so nothing
+// would show if it were withdrawn; the lock screen's own window is therefore looked for as well.
 func (*desktop) Locked() bool {
 	defer cocoa.Pool()()
 	session := sys.CGSessionCopyCurrentDictionary().Own()
-	return session.At("kCGSSessionOnConsoleKey").Number() == 0 || session.At("CGSSessionScreenIsLocked").Number() != 0
+	return session.At("kCGSSessionOnConsoleKey").Number() == 0 || session.At("CGSSessionScreenIsLocked").Number() != 0 ||
+		rules.ShowsLock(visibleSurfaces(), sys.CGDisplayBounds(sys.CGMainDisplayID()).Whole())
 }
 
-// lockPoll stands in for the system's notification, which only the main run loop receives.
-const lockPoll = 200 * time.Millisecond
+// lockPoll is how often the lock is looked at between actions, each of which looks too. The
+// system's notification reaches only the main run loop.
+const lockPoll = time.Second
 
 func (d *desktop) WatchLock(fn func()) {
 	go func() {

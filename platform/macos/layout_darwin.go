@@ -45,21 +45,22 @@ func readLayout() rules.Layout {
 	}
 	keyboard := uint32(sys.LMGetKbdType())
 	layout := rules.NewLayout(func(code uint16, flags uint64) []uint16 {
-		const keyDown, room = 0, 4
+		const keyDown = 0
 		var (
 			deadKeys uint32
 			length   int
-			units    = make([]uint16, room)
+			units    = make([]uint16, 4)
 		)
 		modifiers := map[uint64]uint32{rules.FlagCommand: 1, rules.FlagShift: 2}[flags] // Carbon's cmdKey and shiftKey, less their low byte.
-		if sys.UCKeyTranslate(table, code, keyDown, modifiers, keyboard, 0, &deadKeys, room, &length, units) != 0 {
+		if sys.UCKeyTranslate(table, code, keyDown, modifiers, keyboard, 0, &deadKeys, len(units), &length, &units[0]) != 0 {
 			return nil
 		}
-		return units[:min(length, room)]
+		return units[:min(length, len(units))]
 	})
 	source := sys.TISCopyCurrentKeyboardInputSource().Own()
+	// Only an input method's Roman mode is known to leave text alone: one that can type ASCII may still compose.
 	layout.Composes = property(source, "kTISPropertyInputSourceType").Text() != cocoa.Global("kTISTypeKeyboardLayout").Text() &&
-		property(source, "kTISPropertyInputSourceIsASCIICapable").Number() == 0
+		property(source, "kTISPropertyInputModeID").Text() != "com.apple.inputmethod.Roman"
 	return layout
 }
 

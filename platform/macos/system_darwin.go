@@ -12,6 +12,7 @@ import (
 type object = cocoa.Object
 
 // sys has the C functions, with the types of Apple's headers. None is variadic, which purego cannot call on arm64.
+// There, no argument after the eighth may be a slice either: purego would put its whole header on the stack.
 var sys struct {
 	CFGetTypeID                           func(object) uint
 	CFBooleanGetTypeID                    func() uint
@@ -97,7 +98,7 @@ var sys struct {
 	TISCopyCurrentKeyboardInputSource       func() object
 	TISCopyCurrentKeyboardLayoutInputSource func() object
 	TISGetInputSourceProperty               func(source, key object) object
-	UCKeyTranslate                          func(layout uintptr, code, action uint16, modifiers, keyboard, options uint32, deadKeys *uint32, room int, length *int, units []uint16) int32
+	UCKeyTranslate                          func(layout uintptr, code, action uint16, modifiers, keyboard, options uint32, deadKeys *uint32, room int, length *int, units *uint16) int32
 
 	Confstr func(name int32, into []byte, room int) int `c:"confstr"`
 }

@@ -25,6 +25,7 @@ const (
 	dockLevel    = 20
 	menuBarLevel = 24
 	menuLevel    = 101
+	saverLevel   = 1000
 	cursorLevel  = 2147483630
 )
 
@@ -63,16 +64,21 @@ func (s Surface) isAppleMenu(displays []platform.Display) bool {
 
 // Window describes a surface by itself.
 func (s Surface) Window() platform.Window {
-	return platform.Window{
+	w := platform.Window{
 		ID: s.ID, Handle: uint64(s.ID), Kind: s.kind(), Title: s.Title,
 		PID: s.PID, AppID: s.Bundle, Class: s.Executable, Frame: s.Bounds, Bounds: s.Bounds,
 	}
+	if s.IsOwn() { // The caller knows another Deskbridge by this, whatever its bundle calls the program.
+		w.Class = ownExecutable
+	}
+	return w
 }
 
 // Stack describes visible surfaces from the bottom to the top. Only a window of the same process
 // is ever named as an Owner.
 func Stack(surfaces []Surface, focused platform.WindowID, displays []platform.Display) []platform.Window {
-	if slices.ContainsFunc(surfaces, func(s Surface) bool { return s.isAppleMenu(displays) }) {
+	// These menus take the keys, while the app in front still seems to have them.
+	if slices.ContainsFunc(surfaces, func(s Surface) bool { return s.isAppleMenu(displays) || s.Level == menuLevel && s.isShell() }) {
 		focused = 0
 	}
 	var stack []platform.Window
@@ -102,11 +108,24 @@ func Stack(surfaces []Surface, focused platform.WindowID, displays []platform.Di
 // ErrPrompt refuses input for a password or permission prompt, whatever was granted.
 var ErrPrompt = errors.New("a system prompt is there, which only the person may answer")
 
+// inCorner reports whether a point of a window may lie outside its rounded corners, where a click
+// goes to what is below.
+func (s Surface) inCorner(point image.Point) bool {
+	radius := min(maxCornerRadius, s.Bounds.Dx()/2, s.Bounds.Dy()/2)
+	core := s.Bounds.Inset(radius)
+	dx, dy := max(core.Min.X-point.X, point.X+1-core.Max.X, 0), max(core.Min.Y-point.Y, point.Y+1-core.Max.Y, 0)
+	return dx > 0 && dy > 0 && dx*dx+dy*dy > radius*radius
+}
+
 // Hit returns the window that a click would reach. The Dock and others keep clear windows over
 // whole displays, and the list does not say which let clicks through. So an overlay is passed only
 // when reached, which asks Accessibility whose element is at the point, names the program below.
+// A window's very corner counts as no one's, unless the same program is below it.
 func Hit(surfaces []Surface, point image.Point, reached func() (pid int)) (platform.WindowID, error) {
-	var cover platform.WindowID
+	var (
+		cover   platform.WindowID
+		corners []int // The processes whose corners may be what takes the click.
+	)
 	for _, s := range surfaces {
 		switch {
 		case !point.In(s.Bounds):
@@ -118,6 +137,10 @@ func Hit(surfaces []Surface, point image.Point, reached func() (pid int)) (platf
 			if cover == 0 {
 				cover = s.ID
 			}
+		case s.kind() != platform.Overlay && s.inCorner(point):
+			corners = append(corners, s.PID)
+		case slices.ContainsFunc(corners, func(pid int) bool { return pid != s.PID }):
+			return cover, nil
 		case cover == 0 || s.kind() == platform.Overlay || reached() == s.PID:
 			return s.ID, nil
 		default:
@@ -125,6 +148,13 @@ func Hit(surfaces []Surface, point image.Point, reached func() (pid int)) (platf
 		}
 	}
 	return cover, nil
+}
+
+// ShowsLock reports whether the lock screen or the screen saver covers a display.
+func ShowsLock(surfaces []Surface, display image.Rectangle) bool {
+	return slices.ContainsFunc(surfaces, func(s Surface) bool {
+		return s.Level >= saverLevel && !display.Empty() && display.In(s.Bounds) && fits(s.Bundle, "com.apple.loginwindow", "com.apple.ScreenSaver.Engine")
+	})
 }
 
 // TakesAllKeys reports whether a menu is open or a system prompt waits.

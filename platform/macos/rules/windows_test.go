@@ -75,6 +75,41 @@ func TestAnOverlayIsPassedOnlyOnEvidence(t *testing.T) {
 	assert.Zero(t, hit(image.Pt(5, 800), 0, notes))
 }
 
+func TestAClickInARoundedCornerIsNotTheWindows(t *testing.T) {
+	hit := func(point image.Point, surfaces ...Surface) platform.WindowID {
+		id, err := Hit(surfaces, point, func() int { return 0 })
+		require.NoError(t, err)
+		return id
+	}
+	below := surface(9, otherApp, 0, "Below", screen)
+	for _, corner := range []image.Point{{100, 100}, {899, 100}, {103, 696}, {899, 699}} {
+		assert.Zero(t, hit(corner, notes, below), corner)
+	}
+	for _, edge := range []image.Point{{110, 110}, {100, 400}, {899, 400}, {500, 100}, {500, 699}} {
+		assert.Equal(t, notes.ID, hit(edge, notes, below), edge)
+	}
+	assert.Equal(t, notes.ID, hit(sheet.Bounds.Min, sheet, notes, below))
+	assert.Equal(t, card.ID, hit(menu.Bounds.Min, menu, card), "the caller must learn that Deskbridge is there")
+	assert.Equal(t, menuBar.ID, hit(image.Pt(1439, 0), menuBar))
+}
+
+func TestTheDocksMenuTakesTheKeys(t *testing.T) {
+	assert.False(t, Stack([]Surface{surface(9, dock.Program, menuLevel, "", other.Bounds), notes}, notes.ID, displays)[0].Focused)
+}
+
+func TestDeskbridgeIsKnownByItsBundle(t *testing.T) {
+	renamed := card
+	renamed.Executable = "Deskbridge"
+	assert.Equal(t, ownExecutable, renamed.Window().Class)
+}
+
+func TestTheLockIsSeenAmongTheWindows(t *testing.T) {
+	login := Program{promptPID, "com.apple.loginwindow", "loginwindow"}
+	assert.True(t, ShowsLock([]Surface{surface(9, login, 2001, "", screen.Inset(-15000)), notes}, screen))
+	assert.False(t, ShowsLock([]Surface{surface(9, login, saverLevel, "", other.Bounds)}, screen), "it only asks something")
+	assert.False(t, ShowsLock([]Surface{surface(9, otherApp, saverLevel, "", screen), dock, prompt}, screen))
+}
+
 func TestOnlyWhatShowsIsVisible(t *testing.T) {
 	faded, closed := other, notes
 	faded.Alpha, closed.Shown = 0, false
