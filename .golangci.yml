@@ -35,10 +35,12 @@ linters:
           deny:
             - { pkg: deskbridge/backend/mindroom, desc: capabilities import no door }
             - { pkg: deskbridge/backend/agent, desc: capabilities import no door }
+            - { pkg: deskbridge/backend/peers, desc: capabilities import no door }
+            - { pkg: deskbridge/backend/remote, desc: capabilities import no door }
             - { pkg: deskbridge/backend/matrix, desc: capabilities import no transport }
             - { pkg: deskbridge/backend/engine, desc: the engine calls capabilities }
         doors:
-          files: ["**/backend/{mindroom,matrix,agentapi,agentmcp}/**"]
+          files: ["**/backend/{mindroom,matrix,agentapi,agentmcp,peers,remote,lan}/**"]
           deny:
             - { pkg: deskbridge/backend/apps, desc: doors act through the engine }
             - { pkg: deskbridge/backend/browser, desc: doors act through the engine }

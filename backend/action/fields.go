@@ -48,6 +48,13 @@ func Decode(object Object, params any) error {
 	return DecodeKnown(object, params)
 }
 
+// ObjectOf returns the members of a struct of plain values.
+func ObjectOf(value any) (members Object) {
+	encoded, _ := json.Marshal(value)
+	_ = json.Unmarshal(encoded, &members)
+	return members
+}
+
 // DecodeExplained is Decode for what models and scripts write: null stands for a key that is left
 // out, a choice may be in any case, and an unknown key is answered with the known ones.
 func DecodeExplained(object Object, params any) error {

@@ -68,6 +68,10 @@ func (k Keys) Chord() (chord platform.Chord, err error) {
 			return chord, Errorf(Invalid, "%.20q is not a key. Use one character, space, or one of %v.", given, platform.NamedKeys)
 		}
 	}
+	// Programs read such a shortcut by the key's place, where it could be paste or quit.
+	if letter, _ := utf8.DecodeRuneInString(string(chord.Key)); (chord.Shortcut || chord.Control) && letter > unicode.MaxASCII {
+		return chord, Errorf(Invalid, "A shortcut takes an ASCII character, whatever the keyboard's layout; %q is none.", chord.Key)
+	}
 	return chord, nil
 }
 

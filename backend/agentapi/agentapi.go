@@ -1,9 +1,10 @@
-// Package agentapi is the door for programs on this computer. [Door.Call] takes one command: an
-// action of the catalogue, a run, or a named function. [Listen] serves that over HTTP, and [Client]
-// is the other end.
+// Package agentapi is the door for programs, on this computer or a paired one. [Door.Call] takes one
+// command: an action of the catalogue, a run, or a named function. [Routes] puts that on HTTP, [Listen]
+// serves it on loopback, and [Client] is the other end.
 package agentapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"log/slog"
@@ -13,17 +14,10 @@ import (
 	"sync/atomic"
 
 	"deskbridge/backend/action"
-	"deskbridge/backend/consent"
 	"deskbridge/backend/engine"
 	"deskbridge/backend/functions"
 	"deskbridge/backend/journal"
 )
-
-// Local is the caller that holds the desktop token.
-const Local consent.CallerID = "local"
-
-// LocalName is how that caller is shown to the person.
-const LocalName = "Local agents"
 
 // How many commands execute at once, and how many more wait.
 const (
@@ -36,6 +30,7 @@ type Call struct {
 	Name string
 	Args action.Object
 
+	Peer     string         // The computer to run on, unless the arguments name one; may be empty.
 	Key      string         // Names the request, so that a repeat gets the first outcome; may be empty.
 	Session  string         // Keeps one client's frames and references apart from others'; may be empty.
 	Door     string         // For the audit log.
@@ -55,35 +50,48 @@ type Door struct {
 	db        *journal.DB
 	log       *slog.Logger
 	functions func() ([]functions.Function, error)
+	peers     Peers
 
 	secret   atomic.Pointer[string] // Kept out of results.
 	admitted atomic.Int32
 	slots    chan struct{}
-	inFlight sync.Map // The request ids that are under way, each with a channel that is closed at its end.
+	inFlight sync.Map // The *underWay of each request that has an effect, by its requestKey.
 }
 
 // New returns a door, having answered for the runs that the last one left unfinished.
-func New(e *engine.Engine, db *journal.DB, log *slog.Logger, saved func() ([]functions.Function, error)) (*Door, error) {
-	d := &Door{engine: e, db: db, log: log, functions: saved, slots: make(chan struct{}, maxRunning)}
+func New(e *engine.Engine, db *journal.DB, log *slog.Logger, saved func() ([]functions.Function, error), peers Peers) (*Door, error) {
+	d := &Door{engine: e, db: db, log: log, functions: saved, peers: peers, slots: make(chan struct{}, maxRunning)}
 	return d, d.resume()
 }
 
-// Functions describes the named functions.
-func (d *Door) Functions(context.Context) ([]FunctionInfo, error) {
-	saved, err := d.functions()
+// saved returns the named functions. They are the person's own words, and so not for just anyone.
+func (d *Door) saved(caller Caller) ([]functions.Function, error) {
+	if caller.ID == Anyone {
+		return nil, nil
+	}
+	return d.functions()
+}
+
+// Functions describes the named functions that the context's caller can use.
+func (d *Door) Functions(ctx context.Context) ([]FunctionInfo, error) {
+	saved, err := d.saved(CallerOf(ctx))
 	list := []FunctionInfo{}
 	for _, f := range saved {
-		list = append(list, FunctionInfo{Name: f.Name, Description: f.Description, Parameters: f.Schema()})
+		list = append(list, FunctionInfo{Name: f.Name, Description: f.Description, Parameters: *f.Schema()})
 	}
 	return list, err
 }
 
-// Call carries out a command. When ctx ends, the run halts.
+// Call carries out a command of the context's caller. When ctx ends, the run halts.
 func (d *Door) Call(ctx context.Context, call Call) Reply {
 	if err := CheckArguments(call.Args); err != nil {
 		return failed(http.StatusBadRequest, err.Error())
 	}
-	order, known, err := d.parse(call)
+	if reply, known := d.administer(ctx, call); known {
+		return reply
+	}
+	caller := CallerOf(ctx)
+	order, known, err := d.parse(caller, call)
 	switch {
 	case !known:
 		return failed(http.StatusNotFound, "There is no such command. GET /api/v1/info lists them.")
@@ -93,13 +101,23 @@ func (d *Door) Call(ctx context.Context, call Call) Reply {
 		return d.refusal(err)
 	}
 	run := &order.run
-	run.Caller, run.CallerName, run.Door, run.Session = Local, LocalName, call.Door, call.Session
+	run.Caller, run.CallerName, run.Door, run.Session = caller.ID, caller.Name, cmp.Or(caller.Door, call.Door), call.Session
 	if run.ID = call.Key; run.ID == "" {
 		run.ID = rand.Text()
 	}
+	if peer := cmp.Or(order.control.Peer, call.Peer); !MeansHere(peer) {
+		return d.relay(ctx, peer, call, order)
+	}
+	reply := d.runHere(ctx, call, order)
+	reply.Peer = Here
+	return reply
+}
+
+func (d *Door) runHere(ctx context.Context, call Call, order order) Reply {
+	run := &order.run
 	if asked, ok := run.Steps[0].Params.(action.Request); ok {
 		d.engine.Record(*run, nil)
-		return d.requestStatus(asked.ID)
+		return d.requestStatus(run.Caller, asked.ID)
 	}
 	if run.Steps[0].Scope != action.ScopeStatus || len(run.Steps) > 1 { // Status waits for nothing.
 		defer d.admitted.Add(-1)

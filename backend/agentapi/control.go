@@ -21,7 +21,7 @@ type Control struct {
 	Params         action.Object    `json:"params,omitempty"`
 	Observe        string           `json:"observe,omitempty" enum:"screenshot,tree,none" doc:"What a list of actions ends with. Default: screenshot"`
 	TimeoutSeconds *float64         `json:"timeoutSeconds,omitempty" doc:"For each action, clamped to 1-120. Default: 30"`
-	Peer           string           `json:"peer,omitempty" doc:"The computer to run on. Default: local"`
+	Peer           string           `json:"peer,omitempty" doc:"A paired computer to run on. Default: local, which is this one"`
 	Origin         string           `json:"origin,omitempty" doc:"chat, if a person's own turn in a conversation ordered the run"`
 	Conversation   string           `json:"conversation,omitempty" doc:"With origin chat: the conversation that standing consent belongs to"`
 	Frames         []Frame          `json:"frames,omitempty" doc:"For steps with coordinates and no frame"`
@@ -42,18 +42,19 @@ const (
 
 // order is a command, understood.
 type order struct {
-	run    engine.Run
-	frames map[string]string
-	single bool // The reply is the one step's own.
+	control Control
+	run     engine.Run
+	frames  map[string]string
+	single  bool // The reply is the one step's own.
 }
 
-func (d *Door) parse(call Call) (o order, known bool, err error) {
+func (d *Door) parse(caller Caller, call Call) (o order, known bool, err error) {
 	var control Control
 	if definition, isAction := action.Lookup(call.Name); isAction {
 		control = Control{Action: definition.Name, Params: call.Args}
 	} else if strings.EqualFold(call.Name, ControlCommand) {
 		err = action.DecodeExplained(call.Args, &control)
-	} else if control, known, err = d.expand(call); !known {
+	} else if control, known, err = d.expand(caller, call); !known {
 		return o, false, nil
 	}
 	if err == nil {
@@ -63,8 +64,8 @@ func (d *Door) parse(call Call) (o order, known bool, err error) {
 }
 
 // expand returns the run that a named function stands for.
-func (d *Door) expand(call Call) (control Control, known bool, err error) {
-	saved, err := d.functions()
+func (d *Door) expand(caller Caller, call Call) (control Control, known bool, err error) {
+	saved, err := d.saved(caller)
 	index := slices.IndexFunc(saved, func(f functions.Function) bool { return strings.EqualFold(f.Name, call.Name) })
 	if err != nil || index < 0 {
 		return control, err != nil, err
@@ -78,13 +79,11 @@ func (d *Door) expand(call Call) (control Control, known bool, err error) {
 }
 
 func (c Control) order() (order, error) {
-	o := order{single: c.Action != "", frames: map[string]string{}}
+	o := order{control: c, single: c.Action != "", frames: map[string]string{}}
 	written := c.Actions
 	switch {
 	case o.single == (c.Actions != nil), !o.single && c.Params != nil:
 		return o, action.Errorf(action.Invalid, "Give either actions, or one action with its params.")
-	case c.Peer != "" && !strings.EqualFold(c.Peer, string(Local)):
-		return o, action.Errorf(action.NotFound, "No peer is named %q, so nothing was run.", c.Peer)
 	case o.single:
 		written = []action.Written{{Action: c.Action, Params: c.Params}}
 	}

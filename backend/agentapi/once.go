@@ -10,38 +10,65 @@ import (
 	"strings"
 
 	"deskbridge/backend/action"
+	"deskbridge/backend/consent"
 	"deskbridge/backend/engine"
 	"deskbridge/backend/journal"
 )
 
-const origin = "api " + string(Local)
+const originPrefix = "api "
+
+// origin separates one caller's request ids from another's.
+func origin(caller consent.CallerID) string { return originPrefix + string(caller) }
 
 // pending is what the journal keeps of a run until its reply takes its place.
 type pending struct {
 	Actions []string `json:"actions"`
 	Single  bool     `json:"single"`
 	Door    string   `json:"door"`
+	Caller  string   `json:"caller"` // Its name.
+}
+
+type requestKey struct {
+	caller consent.CallerID
+	id     string
+}
+
+type underWay struct {
+	halt  context.CancelFunc
+	ended chan struct{}
+}
+
+// Halt ends a request with an effect of the context's caller, which still gets its reply. It reports
+// whether that was under way.
+func (d *Door) Halt(ctx context.Context, id string) bool {
+	found, busy := d.inFlight.Load(requestKey{CallerOf(ctx).ID, id})
+	if busy {
+		found.(*underWay).halt() //nolint:forcetypeassert // Nothing else is stored.
+	}
+	return busy
 }
 
 // once carries out a run that has an effect, unless its request id has been seen before.
 func (d *Door) once(ctx context.Context, call Call, o order) Reply {
-	id, ended := o.run.ID, make(chan struct{})
+	ctx, halt := context.WithCancel(ctx)
+	defer halt()
+	id, caller, own := o.run.ID, o.run.Caller, &underWay{halt, make(chan struct{})}
 	for {
-		other, busy := d.inFlight.LoadOrStore(id, ended)
+		other, busy := d.inFlight.LoadOrStore(requestKey{caller, id}, own)
 		if !busy {
 			break
 		}
 		select {
-		case <-other.(chan struct{}): //nolint:forcetypeassert // Nothing else is stored.
+		case <-other.(*underWay).ended: //nolint:forcetypeassert // Nothing else is stored.
 		case <-ctx.Done():
 			return d.refusal(context.Cause(ctx))
 		}
 	}
-	defer close(ended)
-	defer d.inFlight.Delete(id)
+	defer close(own.ended)
+	defer d.inFlight.Delete(requestKey{caller, id})
 
 	digest := digestOf(call)
-	earlier, repeated, err := d.find(id)
+	earlier, repeated, err := d.find(caller, id)
 	switch {
 	case err != nil:
 		return d.refusal(err)
@@ -53,14 +80,14 @@ func (d *Door) once(ctx context.Context, call Call, o order) Reply {
 	if err := d.admit(&o); err != nil {
 		return d.render(o, engine.Refused(o.run, err))
 	}
-	kept := pending{Single: o.single, Door: o.run.Door}
+	kept := pending{Single: o.single, Door: o.run.Door, Caller: o.run.CallerName}
 	for _, step := range o.run.Steps {
 		kept.Actions = append(kept.Actions, step.Name)
 	}
 	body, _ := json.Marshal(kept)
 	// The engine's mark of the start waits for the disk, and takes this along.
 	err = d.db.WriteLazily(func(tx *journal.Tx) (err error) {
-		o.run.Command, err = tx.AddCommand(journal.Command{Origin: origin, RequestID: id, Caller: string(Local), Digest: digest, Body: body})
+		o.run.Command, err = tx.AddCommand(journal.Command{Origin: origin(caller), RequestID: id, Caller: string(caller), Digest: digest, Body: body})
 		return err
 	})
 	if err != nil {
@@ -79,9 +106,9 @@ func digestOf(call Call) []byte {
 	return sum[:]
 }
 
-func (d *Door) find(id string) (command journal.Command, found bool, err error) {
+func (d *Door) find(caller consent.CallerID, id string) (command journal.Command, found bool, err error) {
 	err = d.db.Read(func(tx *journal.Tx) error {
-		command, found, err = tx.FindCommand(origin, id)
+		command, found, err = tx.FindCommand(origin(caller), id)
 		return err
 	})
 	return command, found, err
@@ -141,7 +168,7 @@ func recorded(command journal.Command) Reply {
 func (d *Door) resume() error {
 	var unfinished []journal.Command
 	err := d.db.Read(func(tx *journal.Tx) (err error) {
-		unfinished, err = tx.UnfinishedCommands(origin)
+		unfinished, err = tx.UnfinishedCommands(originPrefix)
 		return err
 	})
 	for _, command := range unfinished {
@@ -149,7 +176,9 @@ func (d *Door) resume() error {
 		if json.Unmarshal(command.Body, &kept) != nil {
 			continue
 		}
-		o := order{single: kept.Single, run: engine.Run{Caller: Local, CallerName: LocalName, Door: kept.Door, ID: command.RequestID, Command: command.ID}}
+		o := order{single: kept.Single, run: engine.Run{
+			Caller: consent.CallerID(command.Caller), CallerName: kept.Caller, Door: kept.Door, ID: command.RequestID, Command: command.ID,
+		}}
 		var report engine.Report
 		for _, name := range kept.Actions {
 			o.run.Steps = append(o.run.Steps, action.Step{Spec: action.Spec{Name: name}})
@@ -174,8 +203,8 @@ type RequestState struct {
 	Response  any    `json:"response,omitempty" doc:"Its reply, without what was observed"`
 }
 
-func (d *Door) requestStatus(id string) Reply {
-	command, found, err := d.find(id)
+func (d *Door) requestStatus(caller consent.CallerID, id string) Reply {
+	command, found, err := d.find(caller, id)
 	if err != nil {
 		return d.refusal(err)
 	}

@@ -18,6 +18,7 @@ type Reply struct {
 	Data      any      `json:"data,omitempty"` // The action's result, or a *RunResult.
 	Error     *Problem `json:"error,omitempty"`
 	RequestID string   `json:"requestId,omitempty"` // Of a command with an effect.
+	Peer      string   `json:"peer,omitempty"`      // Where it ran, or was refused.
 }
 
 // Problem is a refusal or failure.
@@ -29,6 +30,13 @@ type Problem struct {
 }
 
 func (p *Problem) Error() string { return p.Message }
+
+func (p *Problem) asError() *action.Error {
+	if p == nil {
+		return nil
+	}
+	return &action.Error{Code: p.Code, Message: p.Message, Partial: p.Partial}
+}
 
 // RunResult is how a run ended.
 type RunResult struct {

@@ -27,14 +27,20 @@ type lifeKey struct{}
 
 // Handler serves a door's tools. Its caller has authenticated the request, and bounded its body.
 func Handler(door *agentapi.Door, version string) http.Handler {
-	call := func(ctx context.Context, call agentapi.Call) agentapi.Reply {
+	call := func(ctx context.Context, call agentapi.Call, _ any) agentapi.Reply {
 		if life, ok := ctx.Value(lifeKey{}).(context.Context); ok {
 			ctx = life
 		}
 		return door.Call(ctx, call)
 	}
-	shared := sync.OnceValue(func() *mcp.Server { return newServer(backend{call, door.Functions}, "", version).Server })
-	get := func(*http.Request) *mcp.Server { return shared() }
+	build := func() *mcp.Server { return newServer(backend{call, door.Functions}, "", version).Server }
+	known, anonymous := sync.OnceValue(build), sync.OnceValue(build) // Only the first has the named functions.
+	get := func(r *http.Request) *mcp.Server {
+		if agentapi.CallerOf(r.Context()).ID == agentapi.Anyone {
+			return anonymous()
+		}
+		return known()
+	}
 	return &sessionless{
 		plain:     mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}),
 		streaming: mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{Stateless: true}),
@@ -54,12 +60,13 @@ func (s *sessionless) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	_ = json.Unmarshal(body, &message) // The SDK answers what is malformed.
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	client := string(agentapi.CallerOf(r.Context()).ID) + "\n" + r.UserAgent()
 	if message.Method == "notifications/cancelled" {
-		s.cancel(r.UserAgent() + string(message.Params.RequestID))
+		s.cancel(client + string(message.Params.RequestID))
 	}
 	life, end := context.WithCancel(r.Context())
 	defer end()
-	defer s.track(&end, r.UserAgent()+string(message.ID))()
+	defer s.track(&end, client+string(message.ID))()
 
 	handler := s.plain
 	if message.Params.Meta.ProgressToken != nil && strings.Contains(r.Header.Get("Accept"), "text/event-stream") {

@@ -25,12 +25,20 @@ type part struct {
 	prose         bool // Its text says all that its structured form would.
 }
 
-func (s *server) render(reply agentapi.Reply) *mcp.CallToolResult {
+func ranOn(at node) string { return "[on " + at.name + "] " }
+
+func refusal(place string, problem *agentapi.Problem) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: place + describeProblem(problem)}}}
+}
+
+// render says where the run was if there are several computers.
+func (s *server) render(reply agentapi.Reply, at node, several bool) *mcp.CallToolResult {
 	run, _ := reply.Data.(*agentapi.RunResult)
+	place := map[bool]string{true: ranOn(at)}[several]
 	if reply.Error != nil || run == nil {
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: describeProblem(reply.Error)}}}
+		return refusal(place, reply.Error)
 	}
-	var parts []part
+	parts := []part{{heading: place}}
 	for i, step := range run.Steps {
 		p := s.describeStep(step)
 		if len(run.Steps) > 1 {
@@ -45,19 +53,24 @@ func (s *server) render(reply agentapi.Reply) *mcp.CallToolResult {
 	} else if run.ObservationError != nil {
 		parts = append(parts, part{text: "The result could not be observed. " + run.ObservationError.Message})
 	}
-	result := s.fit(parts)
+	result := s.fit(parts, at)
 	result.IsError = run.Status != action.Completed
 	// Some clients show a model only the structured form, so it goes only with a result that it holds whole.
 	if !slices.ContainsFunc(parts, func(p part) bool { return p.seen != nil || p.prose }) {
-		if encoded, _ := json.Marshal(run); len(encoded) < maxResult/4 {
+		if encoded, _ := json.Marshal(located{at.name, run}); len(encoded) < maxResult/4 {
 			result.StructuredContent = json.RawMessage(encoded)
 		}
 	}
 	return result
 }
 
+type located struct {
+	Peer string `json:"peer"`
+	*agentapi.RunResult
+}
+
 // fit keeps the latest parts whole, and leaves out what there is no room for.
-func (s *server) fit(parts []part) *mcp.CallToolResult {
+func (s *server) fit(parts []part, at node) *mcp.CallToolResult {
 	const reserve = 200 // For each part's heading and note.
 	room := maxResult - reserve*len(parts)
 	pictures := make([][]byte, len(parts))
@@ -89,7 +102,7 @@ func (s *server) fit(parts []part) *mcp.CallToolResult {
 			images = append(images, &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "deskbridge:page.pdf", MIMEType: "application/pdf", Blob: pictures[i]}})
 		default:
 			images = append(images, &mcp.ImageContent{Data: s.output.standIn(pictures[i]), MIMEType: "image/jpeg"})
-			s.noteFrame(p.seen)
+			s.noteFrame(at, p.seen)
 		}
 	}
 	return &mcp.CallToolResult{Content: append([]mcp.Content{&mcp.TextContent{Text: s.output.standInText(text.String())}}, images...)}

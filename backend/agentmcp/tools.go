@@ -64,7 +64,7 @@ func define[A arguments](name string, annotations *mcp.ToolAnnotations, descript
 
 // place is what every tool takes.
 type place struct {
-	Peer string `json:"peer,omitempty" doc:"Default: this computer"`
+	Peer string `json:"peer,omitempty"`
 }
 
 func (p place) control() agentapi.Control { return agentapi.Control{Peer: p.Peer, Observe: "none"} }

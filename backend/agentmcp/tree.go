@@ -25,7 +25,7 @@ func (s *server) describeObserved(seen *agentapi.Observed) string {
 		fmt.Fprintf(&text, " The picture is %dx%d.", seen.Width, seen.Height)
 		if s.session == "" {
 			text.WriteString(" Pass this frame with coordinates that you read from it.")
-		} else if *seen.Region != seen.Window {
+		} else if seen.Region != nil && *seen.Region != seen.Window {
 			text.WriteString(" Coordinates now count its pixels, until the next picture.")
 		}
 	}
@@ -66,7 +66,9 @@ func writeTree(text *strings.Builder, elements []agentapi.Element) {
 		for _, e := range list {
 			text.WriteString("\n" + strings.Repeat(" ", depth))
 			writeElement(text, e)
-			write(children[e.Ref], depth+1)
+			under := children[e.Ref]
+			delete(children, e.Ref) // A peer's tree could have a loop.
+			write(under, depth+1)
 		}
 	}
 	write(roots, 0)

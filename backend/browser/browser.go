@@ -7,6 +7,7 @@ package browser
 
 import (
 	"context"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ type Options struct {
 
 	Environment func() []string                                       // The login shell's.
 	Setup       func(action.BrowserMode) (Choice, string, error)      // The browser and the extension's token, at each launch.
-	OwnPort     func() int                                            // The agent server's, or zero.
+	IsOwn       func(*url.URL) bool                                   // It leads to a server of Deskbridge's.
 	OpenFile    func(call action.Call, path string) (*os.File, error) // Only inside the caller's folders.
 }
 

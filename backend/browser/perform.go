@@ -6,7 +6,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"deskbridge/backend/action"
@@ -31,18 +30,16 @@ const (
 
 var (
 	errForbiddenPage = action.Errorf(action.Protected, "The current tab has no http or https page that agents may use. Open a page, or focus another tab.")
-	errOwnServer     = action.Errorf(action.Protected, "That port is Deskbridge's own, and no page of it can be opened.")
+	errOwnServer     = action.Errorf(action.Protected, "That address is Deskbridge's own, and no page of it can be opened.")
 )
 
-// usable reports whether agents may see and operate a page. Any name can lead to this computer, so
-// the agent server is known by its port alone.
+// usable reports whether agents may see and operate a page.
 func (b *Browser) usable(address string) bool {
 	parsed, web := action.WebAddress(address)
 	if !web {
 		return address == blankPage
 	}
-	port, err := strconv.Atoi(parsed.Port())
-	return err != nil || port != b.options.OwnPort()
+	return !b.options.IsOwn(parsed)
 }
 
 // perform carries out a request at most once, and records what its caller is then told.

@@ -12,6 +12,7 @@ import (
 
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
+	"deskbridge/backend/settings"
 
 	"github.com/spf13/cobra"
 )
@@ -42,7 +43,7 @@ func (p *program) access() *cobra.Command {
 		return nil
 	})
 	flags := command.Flags()
-	flags.StringVar(&name, "for", "", "local, or the MindRoom agent to change (default: all of those)")
+	flags.StringVar(&name, "for", "", "local, or the computer, device or MindRoom agent to change (default: all MindRoom agents)")
 	flags.StringArrayVar(&change.AddApps, "allow-app", nil, "add an app, such as primary-screen (repeatable)")
 	flags.StringArrayVar(&change.RemoveApps, "remove-app", nil, "remove an app (repeatable)")
 	flags.BoolVar(&change.ClearApps, "clear-apps", false, "remove all apps")
@@ -52,6 +53,7 @@ func (p *program) access() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("allow-folder", "clear-folders")
 	switchFlags(command, &change.Shell, "shell", "let agents ask to run shell commands, which you approve")
 	switchFlags(command, &change.Clipboard, "clipboard", "let agents paste what you copied, and ask to read and write it")
+	switchFlags(command, &change.Activity, "all-activity", "let a device see which actions other callers take")
 	choiceFlag(command, &change.Browser, "browser", "let agents use a separate browser profile, or your own through its extension", "off", "separate", "extension")
 	asJSON = jsonFlag(command)
 	return command
@@ -93,8 +95,12 @@ func printCallers(h *host.Host, callers []host.CallerStatus) {
 	known := h.Apps()
 	for _, c := range callers {
 		switch {
-		case c.Local:
+		case c.Kind == settings.Local:
 			say("%s (local)", c.Name)
+		case c.Kind == settings.Peer:
+			say("%s (%s)%s", c.Name, c.Fingerprint, map[bool]string{true: ", which can answer this computer's requests"}[c.Delegate])
+		case c.Kind != settings.MindRoom:
+			say("%s%s", c.Name, map[bool]string{true: ", which sees all activity"}[c.Grant.Activity])
 		case c.NeedsPairing:
 			say("%s, which must be paired again: send it !desktop rotate", c.Name)
 		default:

@@ -12,6 +12,9 @@ import (
 // cardText puts a value that has a space in it on a line of its own, so that it cannot pass for several.
 func cardText(card *host.Card) string {
 	var text strings.Builder
+	if card.Computer != "" {
+		fmt.Fprintf(&text, "\nThis would run on the computer %s, which has you answer for it.", card.Computer)
+	}
 	if len(card.Steps) == 1 && card.Offer.AutoApproval {
 		fmt.Fprintf(&text, "\nShell command from %s\n", card.Caller)
 		writeCommand(&text, card.Steps[0], "")

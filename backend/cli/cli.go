@@ -55,7 +55,7 @@ func Main(arguments []string) int {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		p.setup(), p.server(), p.install(), p.apps(), p.access(), p.browser(), p.run(), p.status(), p.stop(), p.audit(), p.doctor(),
-		p.mcp(), p.call(), p.function(), p.service(), p.login(), p.logout(), p.pair(), p.disconnect(), p.version(),
+		p.mcp(), p.call(), p.function(), p.peer(), p.service(), p.login(), p.logout(), p.pair(), p.disconnect(), p.version(),
 	)
 	root.AddCommand(selfTestWindow())
 	root.SetArgs(arguments)
@@ -81,8 +81,10 @@ const pairAdvice = "send !desktop setup to your agent, then run deskbridge setup
 
 // advice gives the next step at a terminal for failures that the window answers with a button.
 var advice = map[error]string{
-	matrix.ErrNotSignedIn:  pairAdvice,
+	matrix.ErrNotSignedIn:  pairAdvice + "; for a peer, use deskbridge login",
 	host.ErrNotPaired:      pairAdvice + "; for an MCP client or a script, use deskbridge server local and deskbridge access --for local",
+	host.ErrUnreachable:    "run deskbridge server lan for this network, or deskbridge login for Matrix",
+	host.ErrNotOnLAN:       "run deskbridge server lan",
 	matrix.ErrGuarded:      "pass --cloudflare-access or --matrix-http-headers-file",
 	host.ErrNotRevoked:     "try again, or pass --force and remove the device in your account's settings",
 	matrix.ErrSignedOut:    "run deskbridge login --replace, then send !desktop rotate to your agent and follow its reply",

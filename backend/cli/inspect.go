@@ -53,7 +53,11 @@ func printStatus(h *host.Host, status host.Status) {
 	if status.Server != host.ServerOff {
 		say("Server:  %s", cmp.Or(status.ServerURL, "on from the next start"))
 	}
+	if state := lanState(status); state != "" {
+		say("         %s", state)
+	}
 	say("Storage: %s", status.Storage)
+	printPeers(status)
 	printCallers(h, status.Callers)
 }
 

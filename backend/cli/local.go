@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/agentapi"
@@ -17,47 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 )
-
-func (p *program) server() *cobra.Command {
-	var (
-		mode     string
-		newToken bool
-	)
-	command := p.command("server [off|local]", "Show or set whether MCP clients and scripts on this computer can connect", func(_ context.Context, h *host.Host) error {
-		if mode != "" {
-			if err := h.SetServer(host.ServerMode(strings.ToLower(mode))); errors.Is(err, host.ErrNoSuchMode) {
-				return usageError{err}
-			} else if err != nil {
-				return err
-			}
-		}
-		if newToken {
-			if err := h.RegenerateToken(); err != nil {
-				return err
-			}
-			say("The old token no longer works.")
-		}
-		status, err := h.StatusAnywhere()
-		if err == nil {
-			say("%s", serverState(status))
-		}
-		return err
-	})
-	command.Args = take(0, &mode)
-	command.Flags().BoolVar(&newToken, "new-token", false, "replace the token, and halt what the old one started")
-	return command
-}
-
-func serverState(status host.Status) string {
-	switch {
-	case status.ServerURL != "":
-		return fmt.Sprintf("The agent server is at %s. Its token is in %s, in %s.", status.ServerURL, agentapi.DiscoveryFile, status.Storage)
-	case status.Server == host.ServerOff:
-		return "The agent server is off."
-	default:
-		return "The agent server is on from the next start. Choose what local agents may reach with deskbridge access --for local."
-	}
-}
 
 func (p *program) mcp() *cobra.Command {
 	return &cobra.Command{
@@ -92,6 +50,7 @@ func (p *program) call() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&call.Key, "id", "", "name the request, so that repeating it gets the first outcome and does nothing")
+	command.Flags().StringVar(&call.Peer, "peer", "", "the paired computer to run on (default: this one)")
 	jsonFlag(command) // The reply is always JSON.
 	return command
 }

@@ -133,7 +133,7 @@ func (p *program) logout() *cobra.Command {
 func (p *program) disconnect() *cobra.Command {
 	var name string
 	command := p.command("disconnect AGENT", "Forget a MindRoom agent, with its grant", func(_ context.Context, h *host.Host) error {
-		names, err := h.Unpair(name)
+		names, err := h.Unpair(name, settings.MindRoom)
 		for _, gone := range names {
 			say("Disconnected %s. Send !desktop disconnect in its chat too.", gone)
 		}

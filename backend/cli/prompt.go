@@ -38,13 +38,14 @@ func (p *prompt) update() {
 		return
 	case p.card != nil:
 		fmt.Println()
-		p.close("The request has expired or was withdrawn, and was not run.")
+		p.close("The request has expired or was withdrawn, or was answered on another computer.")
 	}
 	switch {
 	case card == nil:
 	case p.ended || !inForeground():
-		p.bridge.Decline(card.ID)
-		say("Refused a request of %s, since there is no terminal to ask you in.", card.Caller)
+		if p.bridge.Decline(card.ID) {
+			say("Refused a request of %s, since there is no terminal to ask you in.", card.Caller)
+		}
 	default:
 		p.open(card)
 	}

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"deskbridge/backend/agentapi"
 	"deskbridge/backend/browser"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
@@ -22,6 +25,8 @@ func (p *program) run() *cobra.Command {
 		allowControl   bool
 		leaseMinutes   = 15
 		shellMinutes   int
+		open           bool
+		forAnyone      consent.Change
 		browserSeconds = int(browser.DefaultTimeout.Seconds())
 	)
 	command := p.command("run", "Run the bridge in this terminal, until Ctrl+C", func(ctx context.Context, h *host.Host) error {
@@ -30,8 +35,19 @@ func (p *program) run() *cobra.Command {
 		}
 		options.AutoApprove = time.Duration(shellMinutes) * time.Minute
 		options.BrowserTimeout = time.Duration(browserSeconds) * time.Second
+		var err error
+		if !open && len(forAnyone.AddApps)+len(forAnyone.AddFolders) > 0 {
+			return usagef("--unauthenticated-app and --unauthenticated-folder need --unauthenticated-lan")
+		} else if open {
+			if options.Open, err = confirmOpening(ctx); err != nil {
+				return err
+			}
+		}
 		refuseSuspension()
 		bridge, err := h.Start(ctx, options)
+		if err == nil && open {
+			err = h.ChangeAccess(string(agentapi.Anyone), forAnyone)
+		}
 		if err != nil {
 			return err
 		}
@@ -53,11 +69,24 @@ func (p *program) run() *cobra.Command {
 	flags.StringVar(&options.Browser.Executable, "browser-executable", "", "for this run, the browser's program")
 	flags.StringVar(&options.Browser.UserDataDir, "browser-user-data-dir", "", "for this run, the folder of its profiles, for the extension")
 	flags.Var(bounded{&browserSeconds, 1, 120}, "browser-timeout-seconds", "time limit of one browser action")
+	flags.BoolVar(&open, "unauthenticated-lan", false, "unsafe: for this run, let anyone on this network connect with no token")
+	flags.StringArrayVar(&forAnyone.AddApps, "unauthenticated-app", nil, "an app that they may see (repeatable)")
+	flags.StringArrayVar(&forAnyone.AddFolders, "unauthenticated-folder", nil, "a folder that they may read (repeatable)")
 	p.proxyFlags(command)
 	flags.FuncP("log-level", "l", "DEBUG, INFO, WARNING or ERROR (default INFO)", func(level string) error {
 		return p.level.UnmarshalText([]byte(strings.Replace(strings.ToUpper(level), "WARNING", "WARN", 1)))
 	})
 	return command
+}
+
+func confirmOpening(ctx context.Context) (string, error) {
+	if !interactive() {
+		return "", errors.New("--unauthenticated-lan must be confirmed at a terminal")
+	}
+	say("Anyone on this network will be able to see what you allow them, ask you for control, and stop Deskbridge.")
+	discardTypedInput()
+	typed, err := askLine(ctx, fmt.Sprintf("To go ahead, type %q: ", host.OpenPhrase))
+	return typed, cmp.Or(err, host.CheckOpenPhrase(typed))
 }
 
 // follow tells the person what changes, until the bridge ends.
@@ -102,8 +131,11 @@ func printChanges(h *host.Host, shown host.Status) host.Status {
 	if status.ServerURL != shown.ServerURL {
 		say("%s", serverState(status))
 	}
+	if state := lanState(status); state != lanState(shown) {
+		say("%s", cmp.Or(state, "Nothing can reach it on the network any more."))
+	}
 	if status.Connection == host.Online && status.Problem != "" && status.Problem != shown.Problem {
-		say("MindRoom agents cannot connect: %s.", status.Problem)
+		say("Nothing can connect over Matrix: %s.", status.Problem)
 	}
 	if status.Connection != shown.Connection {
 		printConnection(status)

@@ -26,6 +26,8 @@ type Approval struct {
 	caller    *standing
 	ticket    *Ticket
 	steps     []action.Step
+	relayed   *Relayed // In place of those three, for a peer's card.
+	given     Answer
 	expiry    term
 	ready     bool // It may be shown.
 	shown     bool
@@ -106,7 +108,13 @@ func (a *Authority) settle(matches func(*Approval) bool, answer error) {
 // withdrawRefused withdraws the approvals that no answer could now let through.
 func (a *Authority) withdrawRefused() {
 	for _, p := range slices.Clone(a.approvals) {
-		if why := p.ticket.refusal(a.find(p.caller.ID)); why != nil {
+		var why error
+		if p.relayed == nil {
+			why = p.ticket.refusal(a.find(p.caller.ID))
+		} else if a.paused {
+			why = ErrStopped
+		}
+		if why != nil {
 			a.settle(func(other *Approval) bool { return other == p }, why)
 		}
 	}
@@ -124,6 +132,8 @@ func (a *Authority) showNext() {
 	if len(a.approvals) > 0 && a.approvals[0].ready && !a.approvals[0].shown {
 		a.approvals[0].shown, a.approvals[0].shownAt = true, a.clock().Monotonic
 	}
+	close(a.turned)
+	a.turned = make(chan struct{})
 }
 
 // Offer is what a card can give beside the approval of its run.
@@ -143,9 +153,9 @@ func (p *Approval) offer(now Instant) Offer {
 
 // Answer is the person's reply to a card.
 type Answer struct {
-	Approve  bool
-	AlsoFor  time.Duration // A lease or auto-approval, whichever the card offers.
-	Standing bool
+	Approve  bool          `json:"approve"`
+	AlsoFor  time.Duration `json:"alsoFor"` // A lease or auto-approval, whichever the card offers.
+	Standing bool          `json:"standing"`
 }
 
 // Why an answer is not taken.
@@ -169,6 +179,10 @@ func (a *Authority) Answer(id string, answer Answer) error {
 			return ErrWithdrawn
 		case now.Monotonic-p.shownAt < AnswerDelay:
 			return ErrTooSoon
+		case p.relayed != nil:
+			p.given = answer
+			a.settle(isCard, nil)
+			return nil
 		case !answer.Approve:
 			p.caller.rejected = begin(now, rejectionPause)
 			a.settle(isCard, action.Errorf(action.NotApproved, "The person at the computer rejected the request. Do not resend or rephrase it."))

@@ -6,6 +6,7 @@ package consent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -23,6 +24,8 @@ type Caller struct {
 	// Asks says that the person can be asked for this caller's control and high risks, and that its
 	// input waits for a card. Other callers are refused at once, and can ask only for the shell.
 	Asks bool
+	// Anonymous says that nothing proves who it is, so it can be given apps and folders only.
+	Anonymous bool
 }
 
 // Authority holds the grants, leases and stops. It is safe for concurrent use.
@@ -36,6 +39,7 @@ type Authority struct {
 	latched   bool
 	approvals []*Approval   // Oldest first.
 	settled   chan struct{} // Closed, and replaced, each time that an approval ends.
+	turned    chan struct{} // The same, each time that the card on show may have changed.
 }
 
 // standing is one caller's part of the authority.
@@ -53,7 +57,7 @@ type standing struct {
 
 // New returns an authority over no callers. It calls changed, with no lock held, after each change.
 func New(clock Clock, changed func()) *Authority {
-	return &Authority{clock: clock, changed: changed, settled: make(chan struct{})}
+	return &Authority{clock: clock, changed: changed, settled: make(chan struct{}), turned: make(chan struct{})}
 }
 
 // Admit lets a caller in, with no lease. One that is in already only gets that grant.
@@ -115,6 +119,9 @@ func (a *Authority) Change(id CallerID, change Change) error {
 		if err := grant.Validate(); err != nil {
 			return err
 		}
+		if s.Anonymous && (grant.Shell || grant.Clipboard || grant.Browser != "" || grant.Activity) {
+			return errors.New("a caller that is not authenticated can be allowed apps and folders only")
+		}
 		a.setGrant(s, grant)
 		return nil
 	})
@@ -130,6 +137,9 @@ func (a *Authority) Narrow(id CallerID, change Change) error {
 
 // setGrant also ends what rested on a part that is gone, so that it does not return with that part.
 func (a *Authority) setGrant(s *standing, grant Grant) {
+	if s.Anonymous {
+		grant = Grant{Apps: grant.Apps, Folders: grant.Folders}
+	}
 	lostControl := s.Grant.Controllable() && !grant.Controllable()
 	lostPart := s.Grant.Clipboard && !grant.Clipboard || s.Grant.Browser != "" && s.Grant.Browser != grant.Browser ||
 		len(s.Grant.Apps) > 0 && len(grant.Apps) == 0

@@ -18,6 +18,8 @@ type Grant struct {
 	Clipboard bool     `json:"clipboard"` // Paste what others copied, and ask to read and write it.
 
 	Browser action.BrowserMode `json:"browser,omitempty"`
+
+	Activity bool `json:"activity,omitempty"` // See which actions other callers take.
 }
 
 // Empty reports whether the grant gives access to nothing.
@@ -35,7 +37,7 @@ func (g Grant) Intersect(other Grant) Grant {
 	}
 	return Grant{
 		Apps: common(g.Apps, other.Apps), Folders: common(g.Folders, other.Folders),
-		Shell: g.Shell && other.Shell, Clipboard: g.Clipboard && other.Clipboard, Browser: g.Browser,
+		Shell: g.Shell && other.Shell, Clipboard: g.Clipboard && other.Clipboard, Browser: g.Browser, Activity: g.Activity && other.Activity,
 	}
 }
 
@@ -125,6 +127,7 @@ type Change struct {
 
 	Shell     *bool `json:"shell,omitempty"`
 	Clipboard *bool `json:"clipboard,omitempty"`
+	Activity  *bool `json:"activity,omitempty"`
 
 	Browser *string `json:"browser,omitempty"` // A mode, or "off".
 }
@@ -138,6 +141,9 @@ func (c Change) Apply(g Grant) Grant {
 	}
 	if c.Clipboard != nil {
 		g.Clipboard = *c.Clipboard
+	}
+	if c.Activity != nil {
+		g.Activity = *c.Activity
 	}
 	if c.Browser != nil {
 		if g.Browser = action.BrowserMode(*c.Browser); g.Browser == "off" {

@@ -23,6 +23,7 @@ type Card struct {
 	Conversation string
 	Offer        Offer
 	Left         time.Duration
+	Relayed      *Relayed // Of a peer's card, which has only this, ID and Left.
 }
 
 // CallerView is one caller's standing.
@@ -44,7 +45,9 @@ func (a *Authority) View() View {
 	defer a.mu.Unlock()
 	now := a.clock()
 	view := View{Paused: a.paused, Latched: a.latched, Waiting: len(a.approvals)}
-	if p := a.card(); p != nil {
+	if p := a.card(); p != nil && p.relayed != nil {
+		view.Card = &Card{ID: p.id, Relayed: p.relayed, Left: p.expiry.left(now)}
+	} else if p != nil {
 		view.Card = &Card{ID: p.id, Caller: p.caller.ID, Steps: p.steps, Conversation: p.ticket.conversation, Offer: p.offer(now), Left: p.expiry.left(now)}
 	}
 	for _, s := range a.callers {

@@ -85,15 +85,18 @@ func (x *execution) ask(ctx context.Context) error {
 			return err
 		}
 	}
-	approval, err := x.askAfterInput(ctx)
+	approval, err := x.askAfterInput(ctx, func() (*consent.Approval, error) {
+		within := consent.MaxSilence
+		if deadline, ok := ctx.Deadline(); ok {
+			within = time.Until(deadline)
+		}
+		return x.ticket.Ask(x.explained(), within)
+	})
 	if err != nil {
 		return err
 	}
 	x.progress(Asking)
-	x.mu.Lock()
-	rest := inputRest - time.Since(x.inputEnded)
-	x.mu.Unlock()
-	action.Sleep(ctx, rest)
+	x.restAfterInput(ctx)
 	if x.parts.Apps != nil && slices.ContainsFunc(x.run.Steps, usesWholeScreen) {
 		x.restoreFocus = x.parts.Apps.KeepFocus()
 	}
@@ -105,18 +108,21 @@ func usesWholeScreen(step action.Step) bool {
 	return step.Kind == action.Input && step.Need().App == action.PrimaryScreen
 }
 
-// askAfterInput opens the approval in the input lane: earlier input ends first, and later input finds it open.
-func (x *execution) askAfterInput(ctx context.Context) (*consent.Approval, error) {
-	input := x.join(inputLane)
-	defer x.leave(input)
+// askAfterInput opens an approval in the input lane: earlier input ends first, and later input finds it open.
+func (e *Engine) askAfterInput(ctx context.Context, open func() (*consent.Approval, error)) (*consent.Approval, error) {
+	input := e.join(inputLane)
+	defer e.leave(input)
 	if err := await(ctx, input.turn); err != nil {
 		return nil, err
 	}
-	within := consent.MaxSilence
-	if deadline, ok := ctx.Deadline(); ok {
-		within = time.Until(deadline)
-	}
-	return x.ticket.Ask(x.explained(), within)
+	return open()
+}
+
+func (e *Engine) restAfterInput(ctx context.Context) {
+	e.mu.Lock()
+	rest := inputRest - time.Since(e.inputEnded)
+	e.mu.Unlock()
+	action.Sleep(ctx, rest)
 }
 
 // explained returns the steps as the person is to read them.

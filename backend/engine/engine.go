@@ -24,6 +24,7 @@ type Run struct {
 	Caller       consent.CallerID
 	CallerName   string
 	Door         string
+	Peer         string // The name of the computer that it is sent on to, if any.
 	ID           string // The caller's own name for the request.
 	Session      string
 	Conversation string            // Set only for a run that a chat turn ordered.

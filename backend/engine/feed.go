@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deskbridge/backend/action"
+	"deskbridge/backend/consent"
 )
 
 // The feed's bounds. Pictures go first, from the oldest.
@@ -19,7 +20,9 @@ const (
 type Activity struct {
 	ID           int
 	Time         time.Time
+	CallerID     consent.CallerID
 	Caller, Door string
+	Peer         string
 	Steps        []action.Step
 	Outcomes     []action.Status // Of the steps that have ended.
 	Current      int             // The step in progress, Asking, or Queued.
@@ -47,6 +50,9 @@ func NewFeed(changed func()) *Feed { return &Feed{changed: changed} }
 
 // List returns the runs, newest first.
 func (f *Feed) List() []Activity {
+	if f == nil {
+		return nil
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	list := make([]Activity, 0, len(f.list))
@@ -75,7 +81,7 @@ func (f *Feed) add(run Run, steps func() []action.Step) *Activity {
 	if f == nil {
 		return nil
 	}
-	added := &Activity{Time: time.Now(), Caller: run.CallerName, Door: run.Door, Steps: steps(), Current: Queued}
+	added := &Activity{Time: time.Now(), CallerID: run.Caller, Caller: run.CallerName, Door: run.Door, Peer: run.Peer, Steps: steps(), Current: Queued}
 	f.update(func() {
 		f.count++
 		added.ID = f.count

@@ -23,6 +23,7 @@ type Activity struct {
 	Time       time.Time       `json:"time" ts_type:"string"`
 	Caller     string          `json:"caller"`
 	Door       string          `json:"door"`
+	Peer       string          `json:"peer,omitempty"` // Where it ran, if not here.
 	Risk       string          `json:"risk"`
 	Actions    []string        `json:"actions"`
 	App        string          `json:"app,omitempty"` // Of the first step that has one.
@@ -39,22 +40,26 @@ type Activity struct {
 func (h *Host) Activities() []Activity {
 	list := []Activity{}
 	for _, run := range h.feed.List() {
-		shown := Activity{
-			ID: run.ID, Time: run.Time, Caller: run.Caller, Door: run.Door, Risk: action.RiskOf(run.Steps).String(), Actions: []string{},
-			Outcomes: append([]action.Status{}, run.Outcomes...), State: stateOf(run), Current: run.Current, Decision: run.Decision,
-			Problem: visible.Escape(visible.Cut(run.Problem, 500)), DurationMs: run.Duration.Milliseconds(),
-		}
-		for _, step := range run.Steps {
-			if shown.Actions = append(shown.Actions, step.Name); shown.App == "" {
-				shown.App = visible.Escape(visible.Cut(step.Need().App, 80))
-			}
-		}
-		if run.Picture != nil {
-			shown.Pictures = run.Pictures
-		}
-		list = append(list, shown)
+		list = append(list, describeActivity(run))
 	}
 	return list
+}
+
+func describeActivity(run engine.Activity) Activity {
+	shown := Activity{
+		ID: run.ID, Time: run.Time, Caller: run.Caller, Door: run.Door, Peer: run.Peer, Risk: action.RiskOf(run.Steps).String(), Actions: []string{},
+		Outcomes: append([]action.Status{}, run.Outcomes...), State: stateOf(run), Current: run.Current, Decision: run.Decision,
+		Problem: visible.Escape(visible.Cut(run.Problem, 500)), DurationMs: run.Duration.Milliseconds(),
+	}
+	for _, step := range run.Steps {
+		if shown.Actions = append(shown.Actions, step.Name); shown.App == "" {
+			shown.App = visible.Escape(visible.Cut(step.Need().App, 80))
+		}
+	}
+	if run.Picture != nil {
+		shown.Pictures = run.Pictures
+	}
+	return shown
 }
 
 func stateOf(run engine.Activity) string {

@@ -16,31 +16,36 @@ func (b *Bridge) callersAtStart(serving bool) ([]settings.Caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	callers, err := b.options.apply(slices.DeleteFunc(slices.Clone(saved), settings.Caller.IsLocal))
-	if !serving || err != nil && !errors.Is(err, ErrNotPaired) {
-		return callers, err
+	guests := settings.OfKind(saved, settings.Peer, settings.Device)
+	callers, err := b.options.apply(settings.OfKind(saved, settings.MindRoom))
+	if errors.Is(err, ErrNotPaired) && (serving || b.options.Open != "" || len(settings.Controllers(guests)) > 0 || len(b.host.savedPeers()) > 0) {
+		err = nil
 	}
-	saved = withLocal(saved)
-	local := saved[slices.IndexFunc(saved, settings.Caller.IsLocal)]
+	if !serving || err != nil {
+		return append(callers, guests...), err
+	}
+	local := settings.OfKind(withLocal(saved), settings.Local)[0]
 	if len(callers) == 0 { // Then what the command line allows can be meant for nobody else.
 		local.Grant = b.options.regrant(local.Grant)
 	} else if taken := b.options.Extension; taken != nil && !*taken {
 		local.Grant = Overrides{Extension: taken}.regrant(local.Grant)
 	}
-	return append(callers, local), nil
+	return slices.Concat(callers, []settings.Caller{local}, guests), nil
 }
 
 // admit lets callers in with their grants.
 func (b *Bridge) admit(callers []settings.Caller) {
 	b.mu.Lock()
 	for _, c := range callers {
-		if indexOf(b.callers, c) < 0 {
+		if index := indexOf(b.callers, c); index < 0 {
 			b.callers = append(b.callers, c)
+		} else {
+			b.callers[index] = c
 		}
 	}
 	b.mu.Unlock()
 	for _, c := range callers {
-		b.authority.Admit(consent.Caller{ID: idOf(c), Grant: c.Grant, Asks: c.IsLocal()})
+		b.authority.Admit(consent.Caller{ID: idOf(c), Grant: c.Grant, Asks: c.Kind != settings.MindRoom, Anonymous: c.Kind == settings.Anyone})
 	}
 }
 
@@ -50,13 +55,18 @@ func (b *Bridge) admitted() []settings.Caller {
 	return slices.Clone(b.callers)
 }
 
-func (b *Bridge) nameOf(id consent.CallerID) string {
-	for _, c := range b.admitted() {
-		if idOf(c) == id {
-			return nameOf(c)
-		}
+// find returns the first admitted caller that matches.
+func (b *Bridge) find(matches func(settings.Caller) bool) (settings.Caller, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if index := slices.IndexFunc(b.callers, matches); index >= 0 {
+		return b.callers[index], true
 	}
-	return ""
+	return settings.Caller{}, false
+}
+
+func hasID(id consent.CallerID) func(settings.Caller) bool {
+	return func(c settings.Caller) bool { return idOf(c) == id }
 }
 
 var errDismissed = action.Errorf(action.Stopped, "The person at the computer disconnected this agent.")
@@ -66,21 +76,15 @@ func (b *Bridge) dismiss(matches func(settings.Caller) bool) {
 	b.mu.Lock()
 	gone := slices.DeleteFunc(slices.Clone(b.callers), func(c settings.Caller) bool { return !matches(c) })
 	b.callers = slices.DeleteFunc(b.callers, matches)
-	pins, running := settings.Controllers(b.callers), b.link
 	b.mu.Unlock()
 	if slices.ContainsFunc(gone, settings.Caller.IsLocal) {
 		b.shutServer()
 	}
 	for _, c := range gone {
 		b.engine.Cancel(func(run engine.Run) bool { return run.Caller == idOf(c) }, errDismissed)
-		if b.authority.Dismiss(idOf(c)); running != nil && !slices.Contains(pins, c.Controller) {
-			running.channel.Distrust(c.Controller)
-		}
+		b.authority.Dismiss(idOf(c))
 	}
-	if len(pins) == 0 {
-		b.shutLink()
-		b.noteConnection(Online, nil)
-	}
+	b.release(settings.Controllers(gone)...)
 	_ = b.followGrants() // Letting go of folders cannot fail.
 	b.endIfDoorless(nil)
 }

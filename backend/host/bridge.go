@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"net/http"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"deskbridge/backend/engine"
 	"deskbridge/backend/imaging"
 	"deskbridge/backend/journal"
+	"deskbridge/backend/peers"
 	"deskbridge/backend/settings"
 	"deskbridge/platform"
 )
@@ -28,25 +30,30 @@ var ErrNothingAllowed = errors.New("nothing is allowed yet, so there is no reaso
 type StartOptions struct {
 	Overrides
 	Picture     imaging.Options
-	Control     time.Duration // A lease for every caller that has an app or the browser.
-	AutoApprove time.Duration // For every caller that may ask for the shell.
+	Control     time.Duration // A lease for local and MindRoom's callers that have an app or the browser.
+	AutoApprove time.Duration // For those of them that may ask for the shell.
 
 	Browser        browser.Choice // In place of the saved one.
 	BrowserTimeout time.Duration  // Of one call; zero for the default.
+
+	// Open, if set, is what the person typed to let anyone on the LAN in.
+	Open string
 
 	// EndOnStop makes Stop end the bridge, where there is no window to resume it in.
 	EndOnStop bool
 }
 
-// Bridge is a running engine with its doors.
+// Bridge is a running engine with its doors. One that is only lent for a pairing has no engine.
 type Bridge struct {
 	host      *Host
 	options   StartOptions
 	authority *consent.Authority
 	engine    *engine.Engine
+	feed      *engine.Feed
 	parts     engine.Capabilities
 	desktop   platform.Session
 
+	life    context.Context //nolint:containedctx // It ends, with the cause, when the bridge is to.
 	end     context.CancelCauseFunc
 	closers []func()
 	done    chan struct{}
@@ -54,12 +61,17 @@ type Bridge struct {
 
 	doors  sync.Mutex // Held while a door opens or shuts.
 	closed bool
-	local  *agentapi.Door
+	api    *agentapi.Door
+	routes http.Handler // Of every server, and of Matrix peers.
+	peers  *peers.Directory
 
 	mu         sync.Mutex
 	callers    []settings.Caller // Who they are; their grants are the authority's.
 	link       *link             // Nil without Matrix.
 	server     *agentapi.Server  // Nil while it is off.
+	network    *network          // Nil while the LAN is not served.
+	invited    invited
+	seen       map[consent.CallerID]time.Time // When each peer and device last asked anything.
 	connection Connection
 	fault      error                         // Why the link is lost.
 	last       map[string]journal.AuditEntry // By caller's name.
@@ -85,17 +97,15 @@ func (h *Host) Start(ctx context.Context, options StartOptions) (*Bridge, error)
 	}
 	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(softMemoryLimit)
-	b := &Bridge{host: h, options: options, connection: Online, done: make(chan struct{}), last: map[string]journal.AuditEntry{}}
-	b.authority = consent.New(consent.SystemClock(), h.options.Changed)
-	ctx, b.end = context.WithCancelCause(ctx)
+	b := h.newBridge(ctx, options)
 	if err := b.assemble(); err != nil {
 		b.close()
 		return nil, err
 	}
 	h.setBridge(b, nil)
 	go func() {
-		<-ctx.Done()
-		if failed, ok := errors.AsType[failure](context.Cause(ctx)); ok {
+		<-b.life.Done()
+		if failed, ok := errors.AsType[failure](context.Cause(b.life)); ok {
 			b.err = failed.error
 		}
 		b.close()
@@ -103,6 +113,17 @@ func (h *Host) Start(ctx context.Context, options StartOptions) (*Bridge, error)
 		close(b.done)
 	}()
 	return b, nil
+}
+
+// newBridge returns an empty bridge, which ends with ctx.
+func (h *Host) newBridge(ctx context.Context, options StartOptions) *Bridge {
+	b := &Bridge{
+		host: h, options: options, authority: consent.New(consent.SystemClock(), h.options.Changed), connection: Online, done: make(chan struct{}),
+		last: map[string]journal.AuditEntry{}, seen: map[consent.CallerID]time.Time{},
+	}
+	b.peers = b.newDirectory()
+	b.life, b.end = context.WithCancelCause(ctx)
+	return b
 }
 
 func (h *Host) setBridge(bridge *Bridge, problem error) {
@@ -119,15 +140,17 @@ func (b *Bridge) assemble() error {
 		return err
 	}
 	b.closers = append(b.closers, unlock)
-	serving, err := h.serving()
+	mode, err := h.mode()
 	if err != nil {
 		return err
 	}
+	serving := mode != ServerOff
 	callers, err := b.callersAtStart(serving)
 	if err != nil {
 		return err
 	}
-	if b.admit(callers); !serving && !b.grants(func(g consent.Grant) bool { return !g.Empty() }) {
+	forPeers := b.options.Open != "" || len(h.savedPeers()) > 0 || len(settings.OfKind(callers, settings.Peer)) > 0
+	if b.admit(callers); !serving && !forPeers && !b.grants(func(g consent.Grant) bool { return !g.Empty() }) {
 		return ErrNothingAllowed
 	}
 	if err := h.store.Unlock(); err != nil {
@@ -136,21 +159,39 @@ func (b *Bridge) assemble() error {
 	if err := b.openCapabilities(); err != nil {
 		return err
 	}
-	b.engine = engine.New(b.authority, h.store.DB, h.options.Log, b.parts, engine.Observers{Audited: b.noteAction, Feed: h.feed})
+	if b.feed = h.feed; b.feed == nil && mode == ServerLAN { // A phone can watch.
+		b.feed = engine.NewFeed(func() {})
+	}
+	b.engine = engine.New(b.authority, h.store.DB, h.options.Log, b.parts, engine.Observers{Audited: b.noteAction, Feed: b.feed})
 	b.closers = append(b.closers, b.engine.Close, b.shutDoors, b.engine.Stop)
 	if err := errors.Join(b.grantAtStart(), b.listen()); err != nil {
 		return err
 	}
-	if serving {
-		if err := b.openServer(); err != nil {
+	return b.openDoors(mode)
+}
+
+func (b *Bridge) openDoors(mode ServerMode) (err error) {
+	h := b.host
+	if b.api, err = agentapi.New(b.engine, h.store.DB, h.options.Log, h.store.Functions, b.peers); err != nil {
+		return err
+	}
+	b.routes = b.newRoutes()
+	if err := b.followServer(); err != nil {
+		return err
+	}
+	if b.options.Open != "" {
+		if err := b.OpenToAnyone(b.options.Open); err != nil {
 			return err
 		}
 	}
-	if len(settings.Controllers(callers)) > 0 {
-		if _, err = b.openLink(); err != nil && serving { // Local agents need no Matrix.
+	if len(b.pins()) > 0 {
+		if _, err = b.openLink(); err != nil && mode != ServerOff { // Local agents need no Matrix.
 			b.noteConnection(Online, err)
-			return nil
+			err = nil
 		}
+	}
+	for _, computer := range h.savedPeers() {
+		b.peers.Add(computer)
 	}
 	return err
 }
@@ -164,14 +205,14 @@ func (b *Bridge) grantAtStart() error {
 	if b.options.AutoApprove > 0 && !b.grants(func(g consent.Grant) bool { return g.Shell }) {
 		return errors.New("there is nothing to approve: shell commands are not allowed; allow them with deskbridge access --shell")
 	}
-	for _, c := range b.authority.View().Callers {
+	for _, c := range settings.OfKind(b.admitted(), settings.Local, settings.MindRoom) {
 		if b.options.AutoApprove > 0 && c.Grant.Shell {
-			if err := b.authority.AutoApprove(c.ID, b.options.AutoApprove); err != nil {
+			if err := b.authority.AutoApprove(idOf(c), b.options.AutoApprove); err != nil {
 				return err
 			}
 		}
 		if b.options.Control > 0 && c.Grant.Controllable() {
-			if err := b.authority.GrantLease(c.ID, b.options.Control); err != nil {
+			if err := b.authority.GrantLease(idOf(c), b.options.Control); err != nil {
 				return err
 			}
 		}
@@ -186,6 +227,8 @@ func (b *Bridge) shutDoors() {
 	b.closed = true
 	b.doors.Unlock()
 	b.shutServer()
+	b.peers.Close()
+	b.shutNetwork()
 	b.shutLink()
 }
 
@@ -201,7 +244,7 @@ func (b *Bridge) endIfDoorless(why error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
-	case b.link != nil || b.server != nil:
+	case b.link != nil || b.server != nil || b.network != nil:
 	case why != nil:
 		b.end(failure{why})
 	default:

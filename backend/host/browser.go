@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,7 @@ var (
 func (h *Host) browserOptions(override browser.Choice, timeout time.Duration, environment func() []string) browser.Options {
 	return browser.Options{
 		Dir: filepath.Join(h.store.Dir, "browser"), Timeout: cmp.Or(timeout, browser.DefaultTimeout), Environment: environment,
-		OwnPort: func() int { return 0 },
+		IsOwn: func(*url.URL) bool { return false },
 		Setup: func(mode action.BrowserMode) (browser.Choice, string, error) {
 			choice, err := browserChoice.Get(h.store)
 			if override.Executable != "" && override.Executable != choice.Executable {
@@ -44,14 +45,7 @@ func (h *Host) browserOptions(override browser.Choice, timeout time.Duration, en
 func (b *Bridge) openBrowser() error {
 	override, err := b.options.Browser.Checked()
 	options := b.host.browserOptions(override, b.options.BrowserTimeout, b.parts.Shell.Environment)
-	options.OpenFile, options.OwnPort = b.parts.Folders.Open, func() int {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if b.server == nil {
-			return 0
-		}
-		return b.server.Port()
-	}
+	options.OpenFile, options.IsOwn = b.parts.Folders.Open, b.isOwn
 	b.parts.Browser = browser.New(options)
 	b.parts.Browser.Sweep()
 	b.closers = append(b.closers, b.parts.Browser.Close)

@@ -14,16 +14,25 @@ import (
 	"deskbridge/backend/mindroom"
 	"deskbridge/backend/settings"
 	"deskbridge/backend/userfile"
+	"deskbridge/backend/visible"
 )
 
 // ErrNotPaired means that there is no caller yet.
 var ErrNotPaired = errors.New("no agent is paired")
 
 func nameOf(c settings.Caller) string {
-	if c.IsLocal() {
+	switch c.Kind {
+	case settings.Local:
 		return agentapi.LocalName
+	case settings.Anyone:
+		return "Anyone on this network"
+	case settings.Peer:
+		return "Computer " + c.Name
+	case settings.Device:
+		return "Device " + visible.Escape(c.Name)
+	default:
+		return mindroom.CallerName(c.Requester, c.Agent)
 	}
-	return mindroom.CallerName(c.Requester, c.Agent)
 }
 
 // withLocal returns the callers with the local one among them.
@@ -31,14 +40,20 @@ func withLocal(callers []settings.Caller) []settings.Caller {
 	if slices.ContainsFunc(callers, settings.Caller.IsLocal) {
 		return callers
 	}
-	return append(callers, settings.Caller{Grant: consent.Change{}.Apply(consent.Grant{})})
+	return append(callers, settings.Caller{Kind: settings.Local, Grant: consent.Change{}.Apply(consent.Grant{})})
 }
 
 func idOf(c settings.Caller) consent.CallerID {
-	if c.IsLocal() {
+	switch c.Kind {
+	case settings.Local:
 		return agentapi.Local
+	case settings.Anyone:
+		return agentapi.Anyone
+	case settings.Peer, settings.Device:
+		return consent.CallerID(fmt.Sprintf("%s %s%s", c.Kind, c.Key, c.Controller.User))
+	default:
+		return mindroom.CallerID(c.Controller, c.Requester, c.Agent)
 	}
-	return mindroom.CallerID(c.Controller, c.Requester, c.Agent)
 }
 
 func indexOf(callers []settings.Caller, wanted settings.Caller) int {
@@ -50,7 +65,7 @@ func cross(controller matrix.Pin, requesters, agents []string) []settings.Caller
 	var callers []settings.Caller
 	for _, requester := range requesters {
 		for _, agent := range agents {
-			if c := (settings.Caller{Controller: controller, Requester: requester, Agent: agent}); indexOf(callers, c) < 0 {
+			if c := (settings.Caller{Kind: settings.MindRoom, Controller: controller, Requester: requester, Agent: agent}); indexOf(callers, c) < 0 {
 				callers = append(callers, c)
 			}
 		}
@@ -63,21 +78,42 @@ func replaceApps(grant consent.Grant, apps []string) consent.Grant {
 }
 
 // selects reports whether a name that the person gave means this caller. No name means all of
-// MindRoom's, and "local" never means one of those.
+// MindRoom's, and "local" never means another caller.
 func selects(name string, c settings.Caller) bool {
-	if c.IsLocal() || meansLocal(name) {
+	switch {
+	case c.IsLocal() || meansLocal(name):
 		return c.IsLocal() && meansLocal(name)
+	case name == string(agentapi.Anyone):
+		return c.Kind == settings.Anyone
+	case c.Kind == settings.MindRoom:
+		return slices.Contains([]string{"", c.Agent, nameOf(c), string(idOf(c))}, name)
+	default:
+		return name != "" && strings.EqualFold(name, c.Name) || name == nameOf(c) || name == string(idOf(c))
 	}
-	return slices.Contains([]string{"", c.Agent, nameOf(c), string(idOf(c))}, name)
+}
+
+// selected returns the callers that a name means. Only MindRoom's can share one.
+func selected(name string, callers []settings.Caller) ([]settings.Caller, error) {
+	found := slices.DeleteFunc(slices.Clone(callers), func(c settings.Caller) bool { return !selects(name, c) })
+	switch {
+	case len(found) == 0:
+		return nil, noSuchCaller(name)
+	case len(found) > 1 && len(settings.OfKind(found, settings.MindRoom)) < len(found):
+		return nil, fmt.Errorf("%q fits both %q and %q; give one of those", name, nameOf(found[0]), nameOf(found[1]))
+	}
+	return found, nil
 }
 
 func meansLocal(name string) bool { return strings.EqualFold(name, string(agentapi.Local)) }
+
+// ErrNoSuchCaller is wrapped when a name fits none.
+var ErrNoSuchCaller = errors.New("no caller is named")
 
 func noSuchCaller(name string) error {
 	if name == "" {
 		return ErrNotPaired
 	}
-	return fmt.Errorf("no caller is named %q; deskbridge access lists them", name)
+	return fmt.Errorf("%w %q; deskbridge access lists them", ErrNoSuchCaller, name)
 }
 
 // ChangeAccess edits the saved grant of the callers that name selects: by agent name, shown name or
@@ -90,12 +126,15 @@ func (h *Host) ChangeAccess(name string, change consent.Change) error {
 		return err
 	}
 	defer h.options.Changed()
+	if bridge, err := h.Bridge(); err == nil && name == string(agentapi.Anyone) {
+		return bridge.changeGrants(name, change, bridge.authority.Change)
+	}
 	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
 		if meansLocal(name) {
 			callers = withLocal(callers)
 		}
-		if !slices.ContainsFunc(callers, func(c settings.Caller) bool { return selects(name, c) }) {
-			return nil, noSuchCaller(name)
+		if _, err := selected(name, callers); err != nil {
+			return nil, err
 		}
 		for i, c := range callers {
 			if selects(name, c) {

@@ -18,6 +18,7 @@ import (
 type Card struct {
 	ID           string        `json:"id"`
 	Caller       string        `json:"caller"`
+	Computer     string        `json:"computer,omitempty"` // The peer on which it would run, if not here.
 	Risk         string        `json:"risk"`
 	Steps        []Step        `json:"steps"`
 	Conversation string        `json:"conversation,omitempty"`
@@ -72,6 +73,16 @@ func (b *Bridge) Card() *Card {
 	if view.Card == nil {
 		return nil
 	}
+	if relayed := view.Card.Relayed; relayed != nil {
+		card, _ := relayed.Subject.(Card)
+		card.ID, card.SecondsLeft, card.Behind = view.Card.ID, seconds(view.Card.Left), card.Behind+view.Waiting-1
+		return &card
+	}
+	return b.describeCard(view)
+}
+
+func (b *Bridge) describeCard(view consent.View) *Card {
+	caller, _ := b.find(hasID(view.Card.Caller))
 	var commands string
 	for _, step := range view.Card.Steps {
 		if command, ok := step.Params.(action.Execute); ok {
@@ -81,7 +92,7 @@ func (b *Bridge) Card() *Card {
 		}
 	}
 	return &Card{
-		ID: view.Card.ID, Caller: b.nameOf(view.Card.Caller), Risk: action.RiskOf(view.Card.Steps).String(), Steps: describeSteps(view.Card.Steps, 0),
+		ID: view.Card.ID, Caller: nameOf(caller), Risk: action.RiskOf(view.Card.Steps).String(), Steps: describeSteps(view.Card.Steps, 0),
 		Conversation: visible.Escape(view.Card.Conversation), Offer: view.Card.Offer, Warning: visible.LookAlikeWarning(commands),
 		SecondsLeft: seconds(view.Card.Left), Behind: view.Waiting - 1,
 	}
@@ -109,5 +120,10 @@ func (b *Bridge) Answer(card string, choice Choice) error {
 	return b.authority.Answer(card, answer)
 }
 
-// Decline refuses a card that cannot be put to the person.
-func (b *Bridge) Decline(card string) { b.authority.Decline(card) }
+// Decline refuses a card that cannot be put to the person here, unless the delegate can show it. It reports which.
+func (b *Bridge) Decline(card string) (refused bool) {
+	if refused = !b.delegateShows(card); refused {
+		b.authority.Decline(card)
+	}
+	return refused
+}

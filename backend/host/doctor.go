@@ -13,7 +13,6 @@ import (
 	"deskbridge/backend/browser"
 	"deskbridge/backend/folders"
 	"deskbridge/backend/imaging"
-	"deskbridge/backend/matrix"
 	"deskbridge/backend/settings"
 	"deskbridge/platform"
 	"deskbridge/platform/native"
@@ -83,12 +82,7 @@ func (h *Host) Doctor(ctx context.Context) []Finding {
 			}
 		}
 	}
-	if serving, _ := h.serving(); serving {
-		if findings = append(findings, finding("server", h.store.Unlock(), "on, for this computer only")); len(settings.Controllers(callers)) == 0 {
-			return findings
-		}
-	}
-	return append(findings, h.checkMatrix(ctx)...)
+	return append(findings, h.checkDoors(ctx, callers)...)
 }
 
 func (h *Host) checkBrowser(ctx context.Context) Finding {
@@ -114,31 +108,4 @@ func checkDisplay(ctx context.Context) Finding {
 	}
 	seen, err := capability.Observe(action.Call{Context: ctx}, action.Capture{Target: action.Target{App: action.PrimaryScreen}})
 	return finding("display", cmp.Or(err, seen.PictureErr), fmt.Sprintf("%dx%d; capture works, and the person's input is seen", seen.Window.Dx(), seen.Window.Dy()))
-}
-
-func (h *Host) checkMatrix(ctx context.Context) []Finding {
-	channel, err := h.openChannel(matrix.Proxy{})
-	if err != nil {
-		return []Finding{finding("sign-in", err, "")}
-	}
-	key := finding("key", nil, "in the system keyring")
-	if place, _ := h.store.KeyPlace(); place == settings.InFile {
-		key.Verdict, key.Detail = Limited, "in an owner-only file, because no keyring answered at sign-in"
-	}
-	err = channel.CheckSession(ctx)
-	findings := []Finding{key, finding("sign-in", err, fmt.Sprintf("%s on %s", channel.Device.User, channel.Device.Homeserver))}
-	if err != nil {
-		return findings
-	}
-	callers, err := h.store.Callers()
-	if err == nil && len(settings.Controllers(callers)) == 0 {
-		err = ErrNotPaired
-	}
-	if err != nil {
-		return append(findings, finding("pairing", err, ""))
-	}
-	for _, pin := range settings.Controllers(callers) {
-		findings = append(findings, finding("pairing", channel.Trust(ctx, pin), fmt.Sprintf("%s has the key that was paired", pin.User)))
-	}
-	return findings
 }

@@ -37,7 +37,7 @@ type Host struct {
 	feed    *engine.Feed
 	folder  folderLock
 
-	starting, tokens sync.Mutex
+	starting, pairing, tokens sync.Mutex
 
 	mu      sync.Mutex
 	bridge  *Bridge

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"deskbridge/backend/consent"
+	"deskbridge/backend/journal"
 	"deskbridge/backend/matrix"
 	"deskbridge/backend/mindroom"
+	"deskbridge/backend/remote"
 	"deskbridge/backend/settings"
 )
 
@@ -25,7 +27,7 @@ func (h *Host) claim(ctx context.Context, setup mindroom.Setup, proxy matrix.Pro
 		if err != nil {
 			return "", err
 		}
-		if confirm, err = running.claim(ctx, setup); err != nil && !slices.Contains(settings.Controllers(bridge.admitted()), setup.Controller) {
+		if confirm, err = running.claim(ctx, setup); err != nil && !slices.Contains(bridge.pins(), setup.Controller) {
 			running.channel.Distrust(setup.Controller)
 		}
 		return confirm, err
@@ -52,7 +54,7 @@ func (h *Host) claim(ctx context.Context, setup mindroom.Setup, proxy matrix.Pro
 	if err := channel.Trust(ctx, setup.Controller); err != nil {
 		return "", err
 	}
-	passing := h.runLink(channel, nil, func(error) {}, func(*link, error) {})
+	passing := h.runLink(channel, nil, nil, func(error) {}, func(*link, error) {})
 	defer passing.shut()
 	return passing.claim(ctx, setup)
 }
@@ -64,7 +66,7 @@ func (l *link) claim(ctx context.Context, setup mindroom.Setup) (string, error) 
 	if err := l.channel.Trust(ctx, setup.Controller); err != nil {
 		return "", err
 	}
-	return l.door.Pair(ctx, setup.Controller, setup.Code)
+	return l.Pair(ctx, setup.Controller, setup.Code)
 }
 
 // Pair claims a pairing code and, once the agent has accepted, saves its callers. Those paired
@@ -93,7 +95,7 @@ func (h *Host) Pair(ctx context.Context, setup mindroom.Setup, apps []string) (c
 	}
 	defer h.options.Changed()
 	replaced := func(c settings.Caller) bool {
-		return c.Controller.User == setup.Controller.User && c.Controller != setup.Controller
+		return c.Kind == settings.MindRoom && c.Controller.User == setup.Controller.User && c.Controller != setup.Controller
 	}
 	paired := cross(setup.Controller, setup.Requesters, setup.Agents)
 	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
@@ -115,17 +117,15 @@ func (h *Host) Pair(ctx context.Context, setup mindroom.Setup, apps []string) (c
 	return confirm, errors.Join(err, matrix.SaveProxy(h.store.DB, h.options.Proxy.Or(device.Proxy)))
 }
 
-// Unpair forgets the MindRoom callers that name selects, with their grants and their history, and
+// Unpair forgets the callers of those kinds that name selects, with their grants and their history, and
 // ends what they are doing wherever the bridge runs. It returns their names.
-func (h *Host) Unpair(name string) (names []string, err error) {
+func (h *Host) Unpair(name string, kinds ...settings.Kind) (names []string, err error) {
 	defer h.options.Changed()
-	named := func(c settings.Caller) bool { return name != "" && !c.IsLocal() && selects(name, c) }
+	named := func(c settings.Caller) bool { return name != "" && slices.Contains(kinds, c.Kind) && selects(name, c) }
 	var gone []settings.Caller
-	err = h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) {
-		if gone = slices.DeleteFunc(slices.Clone(callers), func(c settings.Caller) bool { return !named(c) }); len(gone) == 0 {
-			return nil, noSuchCaller(name)
-		}
-		return slices.DeleteFunc(callers, named), nil
+	err = h.store.EditCallers(func(callers []settings.Caller) (_ []settings.Caller, err error) {
+		gone, err = selected(name, slices.DeleteFunc(slices.Clone(callers), func(c settings.Caller) bool { return !named(c) }))
+		return slices.DeleteFunc(callers, named), err
 	})
 	if err != nil {
 		return nil, err
@@ -133,10 +133,25 @@ func (h *Host) Unpair(name string) (names []string, err error) {
 	if bridge, notRunning := h.Bridge(); notRunning == nil {
 		bridge.dismiss(named)
 	} else {
-		err = h.narrowElsewhere(request{Dismiss: name})
+		for _, c := range gone {
+			err = errors.Join(err, h.narrowElsewhere(request{Dismiss: string(idOf(c))}))
+		}
 	}
 	for _, c := range gone {
-		names, err = append(names, nameOf(c)), errors.Join(err, mindroom.Forget(h.store.DB, idOf(c)))
+		names, err = append(names, nameOf(c)), errors.Join(err, h.forget(c))
 	}
 	return names, err
+}
+
+// forget removes a caller's commands and their replies, so that whoever is paired under that name
+// later cannot ask for them, and a device's token.
+func (h *Host) forget(c settings.Caller) error {
+	err := h.store.DB.Write(func(tx *journal.Tx) error { return tx.ForgetCommands(string(idOf(c))) })
+	if c.Kind != settings.Device {
+		return err
+	}
+	return errors.Join(err, deviceTokens.Edit(h.store, func(tokens *remote.Tokens) error {
+		delete(*tokens, c.Key)
+		return nil
+	}))
 }

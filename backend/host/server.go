@@ -1,15 +1,19 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"net/http"
 	"runtime/debug"
 	"slices"
 
 	"deskbridge/backend/agentapi"
 	"deskbridge/backend/agentmcp"
+	"deskbridge/backend/peers"
+	"deskbridge/backend/remote"
 	"deskbridge/backend/settings"
 )
 
@@ -20,28 +24,29 @@ type ServerMode string
 const (
 	ServerOff   ServerMode = "off"
 	ServerLocal ServerMode = "local"
+	ServerLAN   ServerMode = "lan" // Paired computers and devices too.
 )
 
 // ErrNoSuchMode means that a mode is none of those.
-var ErrNoSuchMode = errors.New("the server's mode is off or local")
+var ErrNoSuchMode = errors.New("the server's mode is off, local or lan")
 
 var (
 	serverMode   = settings.Preference[ServerMode]{Name: "server_mode"}
 	desktopToken = settings.Preference[string]{Name: "desktop_token", Secret: true}
 )
 
-func (h *Host) serving() (bool, error) {
+func (h *Host) mode() (ServerMode, error) {
 	mode, err := serverMode.Get(h.store)
-	return mode == ServerLocal, err
+	return cmp.Or(mode, ServerOff), err
 }
 
-// SetServer saves the mode. A bridge in this process follows at once, and one in another only if the server is turned off.
+// SetServer saves the mode. A bridge in this process follows at once, and one in another as far as it narrows.
 func (h *Host) SetServer(mode ServerMode) error {
-	if mode != ServerOff && mode != ServerLocal {
+	if !slices.Contains([]ServerMode{ServerOff, ServerLocal, ServerLAN}, mode) {
 		return ErrNoSuchMode
 	}
 	defer h.options.Changed()
-	if mode == ServerLocal {
+	if mode != ServerOff {
 		if err := h.store.EditCallers(func(callers []settings.Caller) ([]settings.Caller, error) { return withLocal(callers), nil }); err != nil {
 			return err
 		}
@@ -50,21 +55,42 @@ func (h *Host) SetServer(mode ServerMode) error {
 		return err
 	}
 	bridge, err := h.Bridge()
-	switch {
-	case err != nil && mode == ServerOff:
-		return h.narrowElsewhere(request{Dismiss: string(agentapi.Local)})
-	case err != nil:
-		return nil
-	case mode == ServerOff:
-		bridge.dismiss(settings.Caller.IsLocal)
-		return nil
-	}
-	callers, err := h.store.Callers()
 	if err != nil {
-		return err
+		return h.narrowElsewhere(request{Mode: mode})
 	}
-	bridge.admit(slices.DeleteFunc(callers, func(c settings.Caller) bool { return !c.IsLocal() }))
-	return errors.Join(bridge.followGrants(), bridge.openServer())
+	if bridge.narrowServer(mode); mode == ServerOff {
+		return nil
+	}
+	if _, admitted := bridge.find(settings.Caller.IsLocal); !admitted {
+		callers, err := h.store.Callers()
+		if err != nil {
+			return err
+		}
+		bridge.admit(settings.OfKind(callers, settings.Local))
+	}
+	return errors.Join(bridge.followGrants(), bridge.followServer())
+}
+
+// narrowServer shuts what a mode does not have.
+func (b *Bridge) narrowServer(mode ServerMode) {
+	if mode != ServerLAN {
+		b.shutNetwork()
+	}
+	if mode == ServerOff {
+		b.dismiss(settings.Caller.IsLocal)
+	}
+}
+
+// followServer opens what the saved mode has.
+func (b *Bridge) followServer() error {
+	mode, err := b.host.mode()
+	if err == nil && mode == ServerLAN {
+		err = b.openNetwork(true)
+	}
+	if err == nil && mode != ServerOff {
+		err = b.openServer()
+	}
+	return err
 }
 
 // Token returns the desktop token, which it makes the first time.
@@ -95,9 +121,7 @@ func (h *Host) RegenerateToken() error {
 func (b *Bridge) followToken() error {
 	b.doors.Lock()
 	defer b.doors.Unlock()
-	b.mu.Lock()
-	server := b.server
-	b.mu.Unlock()
+	server := b.currentServer()
 	if server == nil {
 		return nil
 	}
@@ -108,24 +132,41 @@ func (b *Bridge) followToken() error {
 	return errors.Join(err, server.SetToken(token), b.authority.RevokeLease(agentapi.Local), b.authority.RevokeShell(agentapi.Local))
 }
 
+// newRoutes returns all that is served, on whichever door.
+func (b *Bridge) newRoutes() http.Handler {
+	routes := http.NewServeMux()
+	if b.api == nil {
+		routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+			agentapi.Fail(w, http.StatusServiceUnavailable, "Deskbridge has not been started on that computer.")
+		})
+	} else {
+		routes = agentapi.Routes(b.api, agentmcp.Handler(b.api, Version()))
+		remote.Serve(routes, served{b})
+		peers.Serve(routes, served{b})
+	}
+	remote.ServePairing(routes, served{b})
+	peers.ServePairing(routes, b.selfOnLAN, b.peerInvitation)
+	return routes
+}
+
+func (b *Bridge) currentServer() *agentapi.Server {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.server
+}
+
 func (b *Bridge) openServer() error {
 	b.doors.Lock()
 	defer b.doors.Unlock()
 	h := b.host
-	b.mu.Lock()
-	open := b.server != nil
-	b.mu.Unlock()
-	if open || b.closed {
+	if b.currentServer() != nil || b.closed {
 		return nil
 	}
 	token, err := h.Token()
-	if err == nil && b.local == nil {
-		b.local, err = agentapi.New(b.engine, h.store.DB, h.options.Log, h.store.Functions)
-	}
 	if err != nil {
 		return err
 	}
-	server, err := agentapi.Listen(b.local, agentmcp.Handler(b.local, Version()), h.store.Dir, token)
+	server, err := agentapi.Listen(b.api, b.routes, h.store.Dir, token, b.reach())
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.server = server

@@ -20,6 +20,9 @@ type request struct {
 	Narrow   *narrowing `json:"narrow,omitempty"`
 	Dismiss  string     `json:"dismiss,omitempty"` // A caller's name.
 	NewToken bool       `json:"newToken,omitempty"`
+	Mode     ServerMode `json:"mode,omitempty"`     // Of the server, as far as that shuts something.
+	Forget   string     `json:"forget,omitempty"`   // A peer's name.
+	Delegate *string    `json:"delegate,omitempty"` // The one peer, or none, that may stay the delegate.
 }
 
 type narrowing struct {
@@ -69,6 +72,15 @@ func (b *Bridge) serve(conn net.Conn) {
 	}
 	if asked.Dismiss != "" {
 		b.dismiss(func(c settings.Caller) bool { return selects(asked.Dismiss, c) })
+	}
+	if asked.Mode != "" {
+		b.narrowServer(asked.Mode)
+	}
+	if asked.Forget != "" {
+		b.forgetPeer(asked.Forget)
+	}
+	if asked.Delegate != nil {
+		b.setDelegate(func(c settings.Caller) bool { return c.Delegate && selects(*asked.Delegate, c) })
 	}
 	if asked.NewToken {
 		_ = b.followToken() // The old one has ended, whatever else failed.

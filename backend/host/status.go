@@ -6,10 +6,13 @@ import (
 	"math"
 	"time"
 
+	"deskbridge/backend/agentapi"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/journal"
 	"deskbridge/backend/matrix"
+	"deskbridge/backend/peers"
 	"deskbridge/backend/settings"
+	"deskbridge/backend/visible"
 )
 
 // Connection is the bridge's standing with its homeserver. One that has none is Online while it runs.
@@ -38,6 +41,10 @@ type Status struct {
 	Server    ServerMode `json:"server"`
 	ServerURL string     `json:"serverUrl,omitempty"` // While it listens.
 
+	Network Network             `json:"network"`
+	LAN     *LAN                `json:"lan,omitempty"` // While it is served.
+	Peers   []agentapi.PeerInfo `json:"peers"`         // The computers that this one may use.
+
 	Stopped       bool           `json:"stopped"`
 	EmergencyStop bool           `json:"emergencyStop"`
 	Callers       []CallerStatus `json:"callers"`
@@ -48,12 +55,18 @@ type Status struct {
 type CallerStatus struct {
 	ID           consent.CallerID `json:"id"`
 	Name         string           `json:"name"`
-	Local        bool             `json:"local"`
+	Kind         settings.Kind    `json:"kind"`
 	Agent        string           `json:"agent"`
 	Requester    string           `json:"requester"`
 	Controller   matrix.Pin       `json:"controller"`
 	NeedsPairing bool             `json:"needsPairing"` // It knows an earlier device of this computer.
 	Grant        consent.Grant    `json:"grant"`
+
+	// Of a peer or a device.
+	OwnName     string `json:"ownName,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Delegate    bool   `json:"delegate,omitempty"`
+	Online      bool   `json:"online,omitempty"`
 
 	ControlSeconds  int  `json:"controlSeconds"`  // Left of its lease.
 	StandingSeconds int  `json:"standingSeconds"` // Left of its longest standing consent.
@@ -69,7 +82,7 @@ type CallerStatus struct {
 
 // Status describes the saved setup, and the bridge if this process runs it.
 func (h *Host) Status() (Status, error) {
-	status := Status{Storage: h.store.Dir, Connection: Off, Callers: []CallerStatus{}}
+	status := Status{Storage: h.store.Dir, Connection: Off, Callers: []CallerStatus{}, Network: h.network(), Peers: []agentapi.PeerInfo{}}
 	device, deviceErr := matrix.SavedDevice(h.store.DB)
 	if deviceErr == nil {
 		status.Device = &device
@@ -77,8 +90,8 @@ func (h *Host) Status() (Status, error) {
 		deviceErr = nil
 	}
 	place, keyErr := h.store.KeyPlace()
-	mode, modeErr := serverMode.Get(h.store)
-	status.KeyPlace, status.Server = place, cmp.Or(mode, ServerOff)
+	mode, modeErr := h.mode()
+	status.KeyPlace, status.Server = place, mode
 
 	h.mu.Lock()
 	bridge, problem := h.bridge, h.problem
@@ -89,16 +102,18 @@ func (h *Host) Status() (Status, error) {
 	)
 	if bridge == nil {
 		callers, err = h.store.Callers()
+		for _, computer := range h.savedPeers() {
+			status.Peers = append(status.Peers, computer.Info())
+		}
 	} else {
-		callers = bridge.admitted()
+		callers, status.Peers = bridge.admitted(), bridge.peers.List()
 	}
 	for _, c := range callers {
 		paired, pairedErr := matrix.Paired(h.store.DB, c.Controller)
 		err = cmp.Or(err, pairedErr)
-		status.Callers = append(status.Callers, CallerStatus{
-			ID: idOf(c), Name: nameOf(c), Local: c.IsLocal(), Agent: c.Agent, Requester: c.Requester, Controller: c.Controller,
-			NeedsPairing: !c.IsLocal() && !paired, Grant: c.Grant, Commands: []Command{},
-		})
+		described := describeCaller(c)
+		described.NeedsPairing = c.Kind == settings.MindRoom && !paired
+		status.Callers = append(status.Callers, described)
 	}
 	if bridge != nil {
 		problem = bridge.describe(&status)
@@ -107,10 +122,17 @@ func (h *Host) Status() (Status, error) {
 	return status, errors.Join(deviceErr, keyErr, modeErr, err)
 }
 
+func describeCaller(c settings.Caller) CallerStatus {
+	return CallerStatus{
+		ID: idOf(c), Name: nameOf(c), Kind: c.Kind, Agent: c.Agent, Requester: c.Requester, Controller: c.Controller, Grant: c.Grant, Commands: []Command{},
+		OwnName: visible.Escape(c.Name), Fingerprint: map[settings.Kind]string{settings.Peer: peers.Fingerprint(c.Key)}[c.Kind], Delegate: c.Delegate,
+	}
+}
+
 // describe adds what is in force, and returns what is wrong with Matrix.
 func (b *Bridge) describe(status *Status) error {
 	view := b.authority.View()
-	status.Holder, status.Card = b.host.name(), b.Card()
+	status.Holder, status.Card, status.LAN = b.host.name(), b.Card(), b.describeLAN()
 	status.Stopped, status.EmergencyStop = view.Paused, view.Latched
 	for i := range status.Callers {
 		c := &status.Callers[i]
@@ -130,6 +152,7 @@ func (b *Bridge) describe(status *Status) error {
 		if entry, ok := b.last[c.Name]; ok {
 			status.Callers[i].LastAction = &entry
 		}
+		status.Callers[i].Online = time.Since(b.seen[c.ID]) < peers.OfflineAfter
 	}
 	if status.Connection = b.connection; b.server != nil {
 		status.ServerURL = b.server.BaseURL

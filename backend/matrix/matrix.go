@@ -63,6 +63,10 @@ type Handler interface {
 	// Receive is called in the transaction that decrypts the message. After an error both are
 	// undone, and the message is offered again later.
 	Receive(tx *journal.Tx, message Message) error
+
+	// Overhear is given each event of the OpenType. Only the homeservers vouch for its sender, and
+	// it may come twice. It must not block.
+	Overhear(sender id.UserID, content []byte)
 }
 
 // Channel sends and receives as the saved device. It is safe for concurrent use.

@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
 	"time"
 
+	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/crypto/attachment"
 	"maunium.net/go/mautrix/id"
 )
@@ -62,3 +66,39 @@ func (c *Channel) Upload(ctx context.Context, to Pin, data []byte, mimeType stri
 	c.uploads[to] = upload{digest: digest, at: time.Now().Round(0), media: media}
 	return media, nil
 }
+
+// Download fetches and decrypts what a trusted device has uploaded, if that has at most limit bytes.
+func (c *Channel) Download(ctx context.Context, media Media, limit int) ([]byte, error) {
+	uri, err := media.URL.Parse()
+	if err != nil || media.Size > limit {
+		return nil, fmt.Errorf("the attachment has no address, or more than %d bytes", limit)
+	}
+	// Homeservers send downloads on to other hosts, which get neither the token nor a proxy's headers.
+	following := *c.client.Client
+	following.CheckRedirect = func(next *http.Request, earlier []*http.Request) error {
+		if next.Header.Del("Authorization"); len(earlier) > maxRedirects {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, uploadLimit)
+	defer cancel()
+	var data []byte
+	err = retry(ctx, func() error {
+		_, response, err := c.client.MakeFullRequestWithResp(ctx, mautrix.FullRequest{
+			Method: http.MethodGet, URL: c.client.BuildClientURL("v1", "media", "download", uri.Homeserver, uri.FileID), Client: &following, DontReadResponse: true,
+		})
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		data, err = io.ReadAll(io.LimitReader(response.Body, int64(media.Size)))
+		return err
+	})
+	if err != nil {
+		return nil, describe(c.Device.Homeserver, err)
+	}
+	return data, media.DecryptInPlace(data)
+}
+
+const maxRedirects = 3

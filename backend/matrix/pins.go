@@ -31,8 +31,8 @@ type MismatchError struct {
 }
 
 func (e *MismatchError) Error() string {
-	return fmt.Sprintf("device %s of %s %s; send !desktop setup again and use the new reply, and if you expected no change, tell the agent's operator",
-		e.Pin.Device, e.Pin.User, e.problem)
+	return fmt.Sprintf("device %s of %s %s; pair again (for a MindRoom agent, send !desktop setup and use the new reply), "+
+		"and if you expected no change, tell whoever runs it", e.Pin.Device, e.Pin.User, e.problem)
 }
 
 // errNoAnswer means that the device's own homeserver could not be asked.
@@ -102,7 +102,7 @@ func (c *Channel) lookUp(ctx context.Context, pin Pin) (id.Curve25519, error) {
 	}
 	var keys mautrix.DeviceKeys
 	if json.Unmarshal(signed, &keys) != nil || keys.Keys.GetEd25519(pin.Device) != pin.Key {
-		return "", &MismatchError{pin, "has a key that does not match the one in the setup reply"}
+		return "", &MismatchError{pin, "has a key that does not match the one that was given"}
 	}
 	if keys.UserID != pin.User || keys.DeviceID != pin.Device || keys.Keys.GetCurve25519(pin.Device) == "" || !pin.signed(signed) {
 		return "", &MismatchError{pin, "is published with keys that it did not sign"}

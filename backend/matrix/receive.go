@@ -100,6 +100,7 @@ func (c *Channel) sync(ctx context.Context, since string, online bool) (next bat
 func (c *Channel) take(ctx context.Context, raw json.RawMessage, handler Handler) error {
 	from, peer, message, ok := c.addressed(raw)
 	if !ok {
+		overhear(raw, handler)
 		return nil
 	}
 	for attempt := 0; ; attempt++ {

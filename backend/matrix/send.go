@@ -98,7 +98,7 @@ func (c *Channel) deliver(ctx context.Context) error {
 }
 
 // ErrNoKeys means that a device has no one-time key left. It makes more when it is next online.
-var ErrNoKeys = errors.New("the agent's device has no keys left for a new session; check that the agent is running")
+var ErrNoKeys = errors.New("the other device has no keys left for a new session; check that it is running")
 
 // StartSession opens a new Olm session with a trusted device, which later events are sent on.
 func (c *Channel) StartSession(ctx context.Context, to Pin) error {
@@ -129,6 +129,19 @@ func (c *Channel) StartSession(ctx context.Context, to Pin) error {
 		})
 	}
 	return ErrNoKeys
+}
+
+// EnsureSession is StartSession, unless there is one.
+func (c *Channel) EnsureSession(ctx context.Context, to Pin) error {
+	if c.keyOf(to) == "" {
+		if err := c.Trust(ctx, to); err != nil {
+			return err
+		}
+	}
+	if paired, err := Paired(c.db, to); paired || err != nil {
+		return err
+	}
+	return c.StartSession(ctx, to)
 }
 
 // A device's session is renewed at most once in renewInterval, since that uses up one of its keys.

@@ -2,7 +2,7 @@
 // Matrix channel, and translates its commands into actions of the catalogue.
 //
 // [ParseSetup] reads what the person pasted from the chat, [Door.Pair] claims the pairing code, and
-// [Door.Run] serves commands.
+// [Door.Receive] takes commands.
 package mindroom
 
 import (
@@ -73,22 +73,13 @@ func New(channel *matrix.Channel, db *journal.DB, log *slog.Logger, e *engine.En
 	return d
 }
 
-// Run serves until ctx ends or the channel fails for good. Then it halts its runs, and gives
-// every command that it had taken an answer.
-func (d *Door) Run(ctx context.Context) error {
-	return d.channel.Run(ctx, d, func() {
-		d.cancel(consent.ErrStopped)
-		d.replies.Wait()
-	})
+// Close halts the door's runs, and gives every command that it had taken an answer.
+func (d *Door) Close() {
+	d.cancel(consent.ErrStopped)
+	d.replies.Wait()
 }
 
-// Forget removes a caller's commands and their replies from the journal, so that whoever is paired
-// under that name later cannot ask for them.
-func Forget(db *journal.DB, caller consent.CallerID) error {
-	return db.Write(func(tx *journal.Tx) error { return tx.ForgetCommands(string(caller)) })
-}
-
-// Connection implements [matrix.Handler].
+// Connection is as [matrix.Handler]'s.
 func (d *Door) Connection(err error) {
 	d.connection(err)
 	if err == nil && d.engine != nil {
@@ -96,7 +87,7 @@ func (d *Door) Connection(err error) {
 	}
 }
 
-// Receive implements [matrix.Handler].
+// Receive is as [matrix.Handler]'s.
 func (d *Door) Receive(tx *journal.Tx, message matrix.Message) error {
 	switch message.Type {
 	case commandType:

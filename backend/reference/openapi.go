@@ -1,10 +1,12 @@
 package reference
 
 import (
+	"maps"
 	"reflect"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/agentapi"
+	"deskbridge/backend/remote"
 )
 
 type object = map[string]any
@@ -22,7 +24,7 @@ func OpenAPI() any {
 	schemas := object{"Problem": schemaFor[agentapi.Problem](), "RunResult": schemaFor[agentapi.RunResult]()}
 	command := func(id, summary string, arguments, data any) object {
 		reply := object{"type": "object", "required": []string{"ok"}, "properties": object{
-			"ok": object{"const": true}, "data": data, "requestId": object{"type": "string"},
+			"ok": object{"const": true}, "data": data, "requestId": object{"type": "string"}, "peer": object{"type": "string"},
 		}}
 		return object{"post": object{
 			"operationId": id, "summary": summary, "parameters": []any{ref("parameters", "IdempotencyKey")},
@@ -33,7 +35,7 @@ func OpenAPI() any {
 	get := func(id, summary string, schema any) object {
 		return object{"operationId": id, "summary": summary, "responses": object{"200": jsonBody(summary, schema), "4XX": ref("responses", "BadRequest")}}
 	}
-	status := get("status", "How the server is reached", schemaFor[agentapi.Transport]())
+	status := get("status", "How the server is reached", schemaFor[remote.Transport]())
 	status["security"] = []any{}
 	paths := object{
 		"/api/v1/info":          object{"get": get("info", "The commands, named functions and limits", schemaFor[agentapi.Info]())},
@@ -45,6 +47,21 @@ func OpenAPI() any {
 		"/api/v1/command/" + agentapi.ControlCommand: command(agentapi.ControlCommand, "Run up to 64 actions in order", schemaFor[agentapi.Control](),
 			object{"anyOf": []any{ref("schemas", "RunResult"), object{"description": "The result of a single action"}}}),
 	}
+	maps.Copy(paths, object{
+		"/api/v1/command/" + agentapi.ListPeers:      command(agentapi.ListPeers, "List the paired computers", schemaFor[action.None](), schemaFor[[]agentapi.PeerInfo]()),
+		"/api/v1/command/" + agentapi.DiscoverPeers:  command(agentapi.DiscoverPeers, "Look for Deskbridges on the LAN", schemaFor[agentapi.Search](), schemaFor[[]agentapi.Sighting]()),
+		"/api/v1/command/" + agentapi.DisconnectPeer: command(agentapi.DisconnectPeer, "Close the connection to a peer", schemaFor[agentapi.NamedPeer](), schemaFor[agentapi.PeerInfo]()),
+		agentapi.PairPath: object{"post": object{
+			"operationId": "pair", "summary": "Exchange a code for a device token, once the person confirms", "security": []any{},
+			"requestBody": jsonBody("The code", schemaFor[remote.PairRequest]()),
+			"responses":   object{"201": jsonBody("Paired", schemaFor[remote.Paired]()), "4XX": ref("responses", "BadRequest")},
+		}},
+		remote.DevicesPath: object{"get": get("devices", "The paired devices", schemaFor[remote.DeviceList]())},
+		remote.DevicesPath + "/{id}": object{"delete": object{
+			"operationId": "revoke", "summary": "Revoke a device", "parameters": []any{object{"name": "id", "in": "path", "required": true, "schema": object{"type": "string"}}},
+			"responses": object{"204": object{"description": "Revoked"}, "4XX": ref("responses", "BadRequest")},
+		}},
+	})
 	for _, d := range action.Catalogue() {
 		var data any = resultSchema(d)
 		if name := agentapi.ResultType(d).Name(); name != "" {

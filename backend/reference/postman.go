@@ -7,6 +7,7 @@ import (
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/agentapi"
+	"deskbridge/backend/remote"
 )
 
 // examples has the arguments of the actions that need more than an app.
@@ -65,6 +66,8 @@ func Postman() any {
 	items := []any{
 		request("Info", "Lists the commands.", "GET", "/api/v1/info", "", `reply.commands.includes("remote.control")`),
 		request("Transport", "Needs no token.", "GET", "/api/v1/remote/status", "", `reply.authenticationRequired`),
+		request("Devices", "Lists the paired devices.", "GET", remote.DevicesPath, "", `Array.isArray(reply.devices)`),
+		request(agentapi.ListPeers, "Lists the paired computers.", "POST", "/api/v1/command/"+agentapi.ListPeers, `{}`, `reply.ok`),
 		request("MCP tools", "Lists the MCP tools.", "POST", "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`, `reply.result.tools.length > 0`),
 		request("A command in the path", "The body is the arguments.", "POST", "/api/v1/command/app.list", `{}`, `reply.ok`),
 		request(agentapi.ControlCommand, "Operates the app, and ends with a picture.", "POST", "/api/v1/commands",

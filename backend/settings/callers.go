@@ -5,23 +5,47 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"deskbridge/backend/consent"
 	"deskbridge/backend/journal"
 	"deskbridge/backend/matrix"
 )
 
-// Caller is a paired MindRoom requester and agent, with the device that speaks for them. With
-// none of the three, it is the holder of the desktop token.
+// Kind is how a caller is known.
+type Kind string
+
+// The kinds.
+const (
+	MindRoom Kind = "mindroom" // A requester and agent, behind a controller device.
+	Local    Kind = "local"    // The holder of the desktop token.
+	Peer     Kind = "peer"     // Another Deskbridge.
+	Device   Kind = "device"   // The holder of a device token.
+	Anyone   Kind = "anyone"   // Whoever is on the LAN, while no token is asked for. It is never saved.
+)
+
+// Caller is someone who has been let in.
 type Caller struct {
-	Controller matrix.Pin
-	Requester  string
-	Agent      string
+	Kind       Kind
+	Controller matrix.Pin // The Matrix device that speaks for it, if one does.
 	Grant      consent.Grant
+
+	Requester, Agent string // Of MindRoom's.
+
+	// Of a peer or a device.
+	Key      string // A peer's key, or a device's id.
+	Name     string
+	Paired   time.Time
+	Delegate bool // The peer may answer this computer's cards.
 }
 
 // IsLocal reports whether it is the holder of the desktop token.
-func (c Caller) IsLocal() bool { return c.Controller == matrix.Pin{} }
+func (c Caller) IsLocal() bool { return c.Kind == Local }
+
+// OfKind returns the callers of those kinds.
+func OfKind(callers []Caller, kinds ...Kind) []Caller {
+	return slices.DeleteFunc(slices.Clone(callers), func(c Caller) bool { return !slices.Contains(kinds, c.Kind) })
+}
 
 // maxCallers bounds the saved callers.
 const maxCallers = 256
@@ -46,7 +70,7 @@ func (s *Store) EditCallers(edit func([]Caller) ([]Caller, error)) error {
 			return err
 		}
 		if len(callers) > maxCallers {
-			return fmt.Errorf("at most %d pairs of requester and agent can be saved", maxCallers)
+			return fmt.Errorf("at most %d agents, computers and devices can be paired", maxCallers)
 		}
 		if err := tx.Exec("DELETE FROM callers"); err != nil {
 			return err
@@ -56,8 +80,8 @@ func (s *Store) EditCallers(edit func([]Caller) ([]Caller, error)) error {
 			if err := errors.Join(err, c.Grant.Validate()); err != nil {
 				return err
 			}
-			err = tx.Exec("INSERT INTO callers VALUES (?, ?, ?, ?, ?, ?)",
-				c.Controller.User, c.Controller.Device, c.Controller.Key, c.Requester, c.Agent, string(grant))
+			err = tx.Exec("INSERT INTO callers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", c.Kind, c.Controller.User, c.Controller.Device, c.Controller.Key,
+				c.Requester, c.Agent, c.Key, c.Name, max(0, c.Paired.Unix()), c.Delegate, string(grant))
 			if err != nil {
 				return err
 			}
@@ -68,19 +92,24 @@ func (s *Store) EditCallers(edit func([]Caller) ([]Caller, error)) error {
 
 func readCallers(tx *journal.Tx) ([]Caller, error) {
 	return journal.Select(tx, func(row journal.Row, c *Caller) error {
-		var grant []byte
-		if err := row.Scan(&c.Controller.User, &c.Controller.Device, &c.Controller.Key, &c.Requester, &c.Agent, &grant); err != nil {
+		var (
+			grant  []byte
+			paired int64
+		)
+		err := row.Scan(&c.Kind, &c.Controller.User, &c.Controller.Device, &c.Controller.Key, &c.Requester, &c.Agent, &c.Key, &c.Name, &paired, &c.Delegate, &grant)
+		if err != nil {
 			return err
 		}
+		c.Paired = time.Unix(paired, 0).UTC()
 		return json.Unmarshal(grant, &c.Grant)
-	}, "SELECT controller_user, controller_device, controller_key, requester, agent, grant_json FROM callers ORDER BY rowid")
+	}, "SELECT kind, controller_user, controller_device, controller_key, requester, agent, key, name, paired_s, delegate, grant_json FROM callers ORDER BY rowid")
 }
 
-// Controllers lists the distinct devices that speak for the callers.
+// Controllers lists the distinct Matrix devices that speak for the callers.
 func Controllers(callers []Caller) []matrix.Pin {
 	var pins []matrix.Pin
 	for _, c := range callers {
-		if !c.IsLocal() && !slices.Contains(pins, c.Controller) {
+		if c.Controller != (matrix.Pin{}) && !slices.Contains(pins, c.Controller) {
 			pins = append(pins, c.Controller)
 		}
 	}

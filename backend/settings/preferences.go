@@ -17,18 +17,31 @@ type Preference[T any] struct {
 // Get returns the value.
 func (p Preference[T]) Get(s *Store) (value T, err error) {
 	var saved []byte
-	err = s.DB.Read(func(tx *journal.Tx) error {
-		return tx.Get("SELECT value FROM preferences WHERE name = ?", p.Name).Scan(&saved)
+	err = s.DB.Read(func(tx *journal.Tx) (err error) {
+		saved, err = p.read(tx)
+		return err
 	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return value, nil
+	if err == nil && saved != nil && p.Secret {
+		err = s.Unlock()
 	}
-	if err == nil && p.Secret {
-		if err = s.Unlock(); err == nil {
-			saved, err = s.cipher.Load().Open(saved)
-		}
+	if err != nil {
+		return value, err
 	}
-	if err == nil {
+	return p.decode(s, saved)
+}
+
+func (p Preference[T]) read(tx *journal.Tx) (saved []byte, err error) {
+	if err = tx.Get("SELECT value FROM preferences WHERE name = ?", p.Name).Scan(&saved); errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return saved, err
+}
+
+func (p Preference[T]) decode(s *Store, saved []byte) (value T, err error) {
+	if saved != nil && p.Secret {
+		saved, err = s.cipher.Load().Open(saved)
+	}
+	if saved != nil && err == nil {
 		err = json.Unmarshal(saved, &value)
 	}
 	return value, err
@@ -36,17 +49,35 @@ func (p Preference[T]) Get(s *Store) (value T, err error) {
 
 // Set saves the value.
 func (p Preference[T]) Set(s *Store, value T) error {
-	encoded, err := json.Marshal(value)
-	if err == nil && p.Secret {
-		if err = s.Unlock(); err == nil {
-			encoded = s.cipher.Load().Seal(encoded)
+	return p.Edit(s, func(saved *T) error { *saved = value; return nil })
+}
+
+// Edit saves what edit makes of the value, with no other process's change in between.
+func (p Preference[T]) Edit(s *Store, edit func(*T) error) error {
+	if p.Secret {
+		if err := s.Unlock(); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return err
-	}
 	return s.DB.Write(func(tx *journal.Tx) error {
-		return tx.Exec("REPLACE INTO preferences (name, sealed, value) VALUES (?, ?, ?)", p.Name, p.Secret, encoded)
+		saved, err := p.read(tx)
+		if err != nil {
+			return err
+		}
+		value, err := p.decode(s, saved)
+		if err == nil {
+			err = edit(&value)
+		}
+		if err == nil {
+			saved, err = json.Marshal(value)
+		}
+		if err != nil {
+			return err
+		}
+		if p.Secret {
+			saved = s.cipher.Load().Seal(saved)
+		}
+		return tx.Exec("REPLACE INTO preferences (name, sealed, value) VALUES (?, ?, ?)", p.Name, p.Secret, saved)
 	})
 }
 

@@ -3,6 +3,7 @@ package window
 import (
 	"deskbridge/backend/consent"
 	"deskbridge/backend/host"
+	"deskbridge/backend/settings"
 )
 
 // ChangeAccess edits a caller's grant, with effect at once.
@@ -27,8 +28,10 @@ func (w *Window) AddFolder(caller string) error {
 	return w.ChangeAccess(caller, consent.Change{AddFolders: []string{folder}})
 }
 
-// Disconnect forgets a MindRoom caller.
+// Disconnect forgets a paired caller.
 func (w *Window) Disconnect(caller string) error {
-	_, err := ask(w, func(h *host.Host) ([]string, error) { return h.Unpair(caller) })
+	_, err := ask(w, func(h *host.Host) ([]string, error) {
+		return h.Unpair(caller, settings.MindRoom, settings.Peer, settings.Device)
+	})
 	return err
 }

@@ -10,6 +10,7 @@ import (
 // Start runs the bridge, observe-only.
 func (w *Window) Start() error {
 	w.noteStartFailure(nil)
+	w.CancelPairing() // It would hold the storage folder.
 	return w.do(func(h *host.Host) error {
 		_, err := h.Start(w.ctx, host.StartOptions{Picture: host.DefaultPicture})
 		return err
@@ -27,6 +28,7 @@ func (w *Window) noteStartFailure(err error) {
 // bridge of another process.
 func (w *Window) Stop() error {
 	defer w.noteChange()
+	w.CancelPairing()
 	_, err := ask(w, (*host.Host).StopAnywhere)
 	return err
 }

@@ -45,7 +45,12 @@ func (w *Window) ReadSetup(pasted string) (mindroom.Setup, error) {
 // LocateHomeserver returns where the credentials of a user would be sent.
 func (w *Window) LocateHomeserver(setup mindroom.Setup, user string) (string, error) {
 	setup.Prefer(mindroom.Setup{User: strings.TrimSpace(user)})
-	return host.Account{Homeserver: setup.Homeserver, User: setup.User}.Locate(w.step())
+	return w.LocateAccount(setup.Homeserver, setup.User)
+}
+
+// LocateAccount is the same with no setup. The homeserver may be empty.
+func (w *Window) LocateAccount(homeserver, user string) (string, error) {
+	return host.Account{Homeserver: homeserver, User: user}.Locate(w.step())
 }
 
 // Ways says how to sign in at a homeserver, or that a proxy must be passed first.

@@ -13,6 +13,7 @@ type Status struct {
 	Host          host.Status `json:"host"`
 	Headline      Headline    `json:"headline"`
 	SignInAddress string      `json:"signInAddress,omitempty"`
+	Pairing       *Pairing    `json:"pairing,omitempty"`
 }
 
 // Tone is the colour of a headline.
@@ -57,7 +58,7 @@ func (w *Window) Status() (Status, error) {
 	}
 	live := status
 	live.Callers = inForce
-	return Status{Host: status, Headline: headlineOf(live), SignInAddress: address}, nil
+	return Status{Host: status, Headline: headlineOf(live), SignInAddress: address, Pairing: w.currentPairing()}, nil
 }
 
 func anyCaller(status host.Status, is func(host.CallerStatus) bool) bool {
@@ -106,6 +107,8 @@ func headlineOf(status host.Status) Headline {
 		return say(Attention, "An agent wants control", "Grant it on Home, or leave it observing.")
 	case anyCaller(status, func(c host.CallerStatus) bool { return c.AutoApproveSeconds > 0 || c.AutoApproveUntilStopped }):
 		return say(Active, "Online", "Shell commands run without asking.")
+	case status.LAN != nil && status.LAN.Open:
+		return say(Attention, "Open to this network", "Anyone on it can connect, with no token.")
 	case status.Connection == host.Connecting:
 		return say(Attention, "Connecting…", "Reaching the homeserver.")
 	case status.Connection == host.Reconnecting:

@@ -37,7 +37,8 @@ type Window struct {
 	opened        *host.Host
 	cancelStep    context.CancelFunc // Of the wizard's step in progress.
 	signInAddress string             // While SSO waits for the browser.
-	startFailure  error              // Of a start that the person did not see.
+	pairing       *Pairing
+	startFailure  error // Of a start that the person did not see.
 }
 
 // New returns a window on a storage folder, and the function that ends its bridge and closes that folder.

@@ -5,6 +5,7 @@
   import { Attempt } from "./attempt.svelte";
   import { backend, onEvent, type Progress } from "./backend";
   import ApprovalCard from "./card/ApprovalCard.svelte";
+  import Computers from "./computers/Computers.svelte";
   import Header from "./Header.svelte";
   import Home from "./home/Home.svelte";
   import { Loaded } from "./loaded.svelte";
@@ -20,7 +21,7 @@
   onMount(() => onEvent("changed", whole.reload));
 
   const attempt = new Attempt();
-  const pages = ["Home", "Activity", "Access", "Settings"] as const;
+  const pages = ["Home", "Activity", "Access", "Computers", "Settings"] as const;
   let page = $state<(typeof pages)[number]>("Home");
   let chosen = $state("");
 
@@ -34,11 +35,15 @@
   async function resume(): Promise<void> {
     const saved = await backend.Progress().catch(() => undefined); // With the keyring locked, it starts afresh.
     if (saved?.step) wizard = saved;
-    else if (status?.callers.length === 0) connect("Choose");
+    else if (status?.callers.length === 0 && status.peers.length === 0) connect("Choose");
     ready = true;
   }
   function connect(step: string): void {
     wizard = { step, local: false };
+  }
+
+  function showAccess(caller: string): void {
+    [chosen, page] = [caller, "Access"];
   }
 
   // A click meant for a card that has just gone must not land on what was under it.
@@ -73,9 +78,9 @@
         {status}
         signInAddress={whole.value?.signInAddress}
         start={wizard}
-        ondone={() => {
+        ondone={(next) => {
           wizard = undefined;
-          page = "Home";
+          page = next;
         }}
       />
     {:else if status && ready}
@@ -85,19 +90,13 @@
         <main tabindex="0" aria-label={page}>
           <Failure of={attempt} />
           {#if page === "Home"}
-            <Home
-              {status}
-              {attempt}
-              onconnect={connect}
-              onaccess={(id) => {
-                chosen = id;
-                page = "Access";
-              }}
-            />
+            <Home {status} {attempt} onconnect={connect} onaccess={showAccess} />
           {:else if page === "Activity"}
             <ActivityPage {status} />
           {:else if page === "Access"}
             <AccessPage {status} bind:chosen onconnect={connect} />
+          {:else if page === "Computers" && whole.value}
+            <Computers whole={whole.value} onaccess={showAccess} />
           {:else}
             <Settings {status} onconnect={connect} />
           {/if}

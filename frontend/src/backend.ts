@@ -6,6 +6,7 @@ export { ClipboardSetText as copyText, EventsOn as onEvent } from "../wailsjs/ru
 
 export type Whole = models.window.Status;
 export type Headline = models.window.Headline;
+export type Pairing = models.window.Pairing;
 export type Ways = models.window.Ways;
 export type Status = models.host.Status;
 export type Caller = models.host.CallerStatus;

@@ -33,6 +33,7 @@ const words: Record<string, string> = {
   mcp: "MCP",
   cli: "command line",
   matrix: "Matrix",
+  lan: "network",
 };
 
 /** Puts one of the Go side's codes into plain words. */

@@ -92,21 +92,31 @@
     </div>
   {/each}
 </div>
-<Switch
-  label="Shell commands"
-  detail="The agent may ask to run commands. One that you approve has your full account access, beyond these folders."
-  on={caller.grant.shell}
-  onchange={(shell) => change({ shell })}
-/>
-<Switch
-  label="Clipboard"
-  detail={caller.local
-    ? "The agent may paste what you copied, and ask to read or replace it."
-    : "The agent may paste what you copied. Otherwise it can paste only what it copied itself."}
-  on={caller.grant.clipboard}
-  onchange={(clipboard) => change({ clipboard })}
-/>
-<BrowserAccess mode={caller.grant.browser} onchange={(browser) => change({ browser })} />
+{#if caller.kind !== "anyone"}
+  <Switch
+    label="Shell commands"
+    detail="The agent may ask to run commands. One that you approve has your full account access, beyond these folders."
+    on={caller.grant.shell}
+    onchange={(shell) => change({ shell })}
+  />
+  <Switch
+    label="Clipboard"
+    detail={caller.kind !== "mindroom"
+      ? "The agent may paste what you copied, and ask to read or replace it."
+      : "The agent may paste what you copied. Otherwise it can paste only what it copied itself."}
+    on={caller.grant.clipboard}
+    onchange={(clipboard) => change({ clipboard })}
+  />
+  <BrowserAccess mode={caller.grant.browser} onchange={(browser) => change({ browser })} />
+{/if}
+{#if caller.kind === "device"}
+  <Switch
+    label="All activity"
+    detail="It sees which actions every agent takes, and in which app, without their text or pictures."
+    on={caller.grant.activity ?? false}
+    onchange={(activity) => change({ activity })}
+  />
+{/if}
 {#if saving.error}
   <div><Failure of={saving} /></div>
 {/if}

@@ -1,13 +1,11 @@
 <script lang="ts">
-  import { Attempt } from "../attempt.svelte";
-  import { backend, type Status } from "../backend";
+  import type { Status } from "../backend";
   import { connected } from "../callers";
   import CallerName from "../parts/CallerName.svelte";
-  import Confirm from "../parts/Confirm.svelte";
-  import Failure from "../parts/Failure.svelte";
   import NoAgent from "../parts/NoAgent.svelte";
   import Notice from "../parts/Notice.svelte";
   import Access from "./Access.svelte";
+  import Pairing from "./Pairing.svelte";
 
   let {
     status,
@@ -16,7 +14,6 @@
   }: { status: Status; chosen: string; onconnect: (step: string) => void } = $props();
   const callers = $derived(connected(status));
   const caller = $derived(callers.find(({ id }) => id === chosen) ?? callers[0]);
-  const leaving = new Attempt();
 </script>
 
 {#if caller}
@@ -36,20 +33,8 @@
       <div><CallerName {caller} /></div>
       <Access {caller} />
     </section>
-    {#if !caller.local}
-      <div class="card">
-        <Confirm
-          label="Disconnect"
-          warning="Its access is forgotten, and what it is doing ends. Send !desktop disconnect in its chat too."
-          onconfirm={() => leaving.run(() => backend.Disconnect(caller.id))}
-        >
-          <strong>Disconnect this agent</strong>
-          <p class="muted small">It would have to be paired again.</p>
-        </Confirm>
-      </div>
-    {/if}
+    {#if caller.kind !== "local" && caller.kind !== "anyone"}<Pairing {caller} />{/if}
   {/key}
-  <Failure of={leaving} />
 {:else}
   <NoAgent {onconnect} />
 {/if}

@@ -16,11 +16,11 @@
         ? "Run this command?"
         : "Allow this step?",
   );
-  const risks: Record<string, string> = {
+  const risks: Record<string, string> = $derived({
     medium: "It can click and type in what you allowed.",
     high: "It reaches further than clicking and typing in one app.",
-    critical: "It runs with your full account access.",
-  };
+    critical: `It runs with ${card.computer ? "full account access there" : "your full account access"}.`,
+  });
   const later = $derived([
     ...(card.offer.autoApproval ? lengths : []),
     ...(card.offer.lease ? ["15", "60"].map((choice) => ({ choice, label: `Control for ${choice} Minutes` })) : []),
@@ -63,6 +63,9 @@
     <Steps steps={card.steps} />
     <div class="end" {@attach watchEnd}></div>
   </div>
+  {#if card.computer}
+    <Notice kind="info">This would run on <strong>{card.computer}</strong>, which has you answer for it.</Notice>
+  {/if}
   {#if card.warning}<Notice kind="caution">{card.warning}</Notice>{/if}
   <Failure of={answering} />
   <div class="row wrap">

@@ -29,7 +29,7 @@
           Its input was refused.
           <button class="link" onclick={() => attempt.run(() => backend.RevokeControl(caller.id))}>Dismiss</button>
         {:else}
-          {caller.local ? "It asks before it acts." : "It cannot click or type."}
+          {caller.kind !== "mindroom" ? "It asks before it acts." : "It cannot click or type."}
         {/if}
       </p>
     </div>

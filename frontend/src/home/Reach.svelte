@@ -10,6 +10,7 @@
     ...(caller.grant.shell ? ["Shell commands"] : []),
     ...(caller.grant.clipboard ? ["Clipboard"] : []),
     ...(caller.grant.browser ? [caller.grant.browser === "extension" ? "Your browser" : "Separate browser"] : []),
+    ...(caller.grant.activity ? ["All activity"] : []),
   ]);
 </script>
 

@@ -11,7 +11,8 @@
 <style>
   div {
     display: flex;
-    gap: min(22px, 4vw);
+    flex-wrap: wrap;
+    gap: 0 min(22px, 3vw);
   }
   button {
     padding: 7px 1px;

@@ -13,7 +13,7 @@
     {const device = $derived(status.device)}
     <Confirm
       label="Sign Out"
-      warning="This computer's device is removed from the account. Each MindRoom agent must then be paired again, and keeps its access."
+      warning="This computer's device is removed from the account. Each MindRoom agent, and each computer that uses Matrix, must then be paired again, and keeps its access."
       onconfirm={() => leaving.run(() => backend.SignOut(false))}
     >
       <strong>{device.user}</strong>
@@ -42,7 +42,7 @@
     <div class="row wrap">
       <div class="grow">
         <strong>Not signed in</strong>
-        <p class="muted small">You sign in to Matrix when you pair a MindRoom agent.</p>
+        <p class="muted small">You sign in to Matrix when you pair a MindRoom agent, or in Computers.</p>
       </div>
       <button onclick={() => onconnect("Paste")}>Pair an Agent…</button>
     </div>

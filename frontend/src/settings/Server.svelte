@@ -16,7 +16,9 @@
 <div class="card">
   <Switch
     label="Local agents"
-    detail="MCP clients and scripts on this computer can connect. Nothing listens on the network."
+    detail="MCP clients and scripts on this computer can connect. {status.server === 'lan'
+      ? 'Turning it off also takes this computer off the network.'
+      : 'This opens nothing to the network.'}"
     on={status.server !== "off"}
     onchange={(on) => saving.run(() => backend.SetServer(on ? "local" : "off"))}
   />

@@ -34,7 +34,7 @@
 <h2 class="section">On this computer</h2>
 <Server {status} />
 
-<h2 class="section">MindRoom</h2>
+<h2 class="section">Matrix</h2>
 <Account {status} {onconnect} />
 
 <h2 class="section">System</h2>

@@ -4,12 +4,18 @@
   import icon from "../icon.svg";
   import Failure from "../parts/Failure.svelte";
 
-  const { onchoose, oncancel }: { onchoose: (local: boolean) => void; oncancel?: () => void } = $props();
+  interface Props {
+    server: string;
+    onchoose: (local: boolean) => void;
+    onelsewhere: () => void;
+    oncancel?: () => void;
+  }
+  const { server, onchoose, onelsewhere, oncancel }: Props = $props();
   const choosing = new Attempt();
 
   function chooseLocal(): void {
     void choosing.run(async () => {
-      await backend.SetServer("local");
+      if (server === "off") await backend.SetServer("local");
       onchoose(true);
     });
   }
@@ -29,6 +35,10 @@
 <button class="way" onclick={() => onchoose(false)}>
   <strong>It runs in MindRoom</strong>
   <span class="muted">A cloud agent that you chat with. It connects over end-to-end encrypted Matrix.</span>
+</button>
+<button class="way" onclick={onelsewhere}>
+  <strong>It runs on another computer</strong>
+  <span class="muted">One that has Deskbridge too, on this network or any other. You pair the two with a code.</span>
 </button>
 <Failure of={choosing} />
 {#if oncancel}<div class="actions"><button onclick={oncancel}>Cancel</button></div>{/if}

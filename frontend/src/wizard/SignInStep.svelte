@@ -89,9 +89,10 @@
     />
     <span class="muted small" id="user-hint">A dedicated account keeps your own off this computer.</span>
   </div>
-  {#if device && callers.some((caller) => !caller.local)}
+  {#if device && callers.some((caller) => caller.controller.user)}
     <Notice kind="caution">
-      The old device is removed from its account, so every MindRoom agent must be paired again.
+      The old device is removed from its account, so every agent and computer that reaches it over Matrix must be paired
+      again.
     </Notice>
   {/if}
   {#if located.error}

@@ -22,7 +22,7 @@
     !usesApps && !grants.some((grant) => grant.folders.length > 0 || grant.shell || grant.clipboard || grant.browser),
   );
   const request = $derived(
-    `${callers[0]?.local ? "Use Deskbridge" : "Use the desktop tool"} to tell me what ${usesApps ? "you can see" : "you are allowed to do"} on my computer.`,
+    `${callers[0]?.kind === "local" ? "Use Deskbridge" : "Use the desktop tool"} to tell me what ${usesApps ? "you can see" : "you are allowed to do"} on my computer.`,
   );
 </script>
 

@@ -14,7 +14,7 @@
     signInAddress?: string;
     /** Its step may also be "Rotate" for a new device, or "Repair" for an agent that knows an old one. */
     start: Progress;
-    ondone: () => void;
+    ondone: (next: "Home" | "Computers") => void;
   }
   const { status, signInAddress, start, ondone }: Props = $props();
 
@@ -34,7 +34,7 @@
   const callers = $derived(
     status.callers.filter((caller) =>
       progress.local
-        ? caller.local
+        ? caller.kind === "local"
         : caller.controller.key === setup?.controller.key && setup.agents.includes(caller.agent),
     ),
   );
@@ -53,9 +53,10 @@
     void backend.Cancel().then(() => note({ ...changes, step }));
   }
 
-  function finish(): void {
-    void saved.then(() => backend.SaveProgress({ step: "", local: false })).finally(ondone);
+  function leave(next: "Home" | "Computers"): void {
+    void saved.then(() => backend.SaveProgress({ step: "", local: false })).finally(() => ondone(next));
   }
+  const finish = (): void => leave("Home");
 
   /** A screen reader starts at the new step's heading, unless the step has focused a field. */
   function focusHeading(main: HTMLElement): void {
@@ -81,7 +82,9 @@
   <main {@attach focusHeading}>
     {#if step === "Choose"}
       <ChooseStep
-        oncancel={status.callers.length > 0 ? finish : undefined}
+        server={status.server}
+        oncancel={status.callers.length + status.peers.length > 0 ? finish : undefined}
+        onelsewhere={() => leave("Computers")}
         onchoose={(local) => go(local ? "Client" : "Paste", { local })}
       />
     {:else if step === "Client"}

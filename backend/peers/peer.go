@@ -1,0 +1,201 @@
+package peers
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"deskbridge/backend/action"
+	"deskbridge/backend/agentapi"
+	"deskbridge/backend/visible"
+)
+
+// OfflineAfter is how long a computer can go unheard before it counts as offline.
+const OfflineAfter = 2 * time.Minute
+
+// haltLimit is how long a halted run gets to say where it ended.
+const haltLimit = 1500 * time.Millisecond
+
+// peer is one computer of a directory.
+type peer struct {
+	options Options
+	client  *agentapi.Client
+	life    context.Context //nolint:containedctx // It ends when the peer is unpaired.
+	end     context.CancelCauseFunc
+	wake    chan struct{} // The next heartbeat is not to wait.
+	calls   sync.RWMutex  // Each call holds it for reading.
+
+	mu         sync.Mutex
+	computer   Computer
+	connection context.Context //nolint:containedctx // It ends, and is replaced, at each Disconnect.
+	disconnect context.CancelCauseFunc
+	heard      time.Time // Or when the watch began.
+	answering  bool
+	refused    bool // It has said that it does not know this computer.
+	problem    string
+	active     bool
+}
+
+func newPeer(computer Computer, options Options) *peer {
+	p := &peer{options: options, computer: computer, heard: time.Now(), wake: make(chan struct{}, 1)}
+	p.client = &agentapi.Client{Name: computer.Name, Transport: options.Reach(computer)}
+	p.life, p.end = context.WithCancelCause(context.Background())
+	p.connection, p.disconnect = context.WithCancelCause(p.life)
+	return p
+}
+
+func (p *peer) described() Computer {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.computer
+}
+
+// Info implements [agentapi.Peer].
+func (p *peer) Info() agentapi.PeerInfo {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	info := p.computer.Info()
+	info.Active, info.Problem = p.active, p.problem
+	switch {
+	case p.refused || time.Since(p.heard) >= OfflineAfter:
+	case p.answering:
+		info.State = agentapi.Online
+	default:
+		info.State = agentapi.Connecting
+	}
+	return info
+}
+
+// note records how a heartbeat or a call went.
+func (p *peer) note(problem *agentapi.Problem) {
+	before := p.Info()
+	p.mu.Lock()
+	if p.answering = problem == nil; p.answering {
+		p.heard, p.refused, p.problem = time.Now(), false, ""
+	} else {
+		p.refused = p.refused || isRefusal(problem)
+		if p.problem = visible.Escape(visible.Cut(problem.Message, 300)); p.refused {
+			p.problem = p.computer.Name + " no longer knows this computer. A person can pair the two again."
+		}
+	}
+	p.mu.Unlock()
+	if problem != nil || p.Info() != before {
+		p.options.Changed()
+	}
+}
+
+func isRefusal(problem *agentapi.Problem) bool { return problem.Code == "http_401" }
+
+func (p *peer) noteSign(address string) {
+	p.mu.Lock()
+	p.computer.Address = cmp.Or(address, p.computer.Address)
+	answering := p.answering
+	p.mu.Unlock()
+	if !answering {
+		p.hurry()
+	}
+}
+
+func (p *peer) hurry() {
+	select {
+	case p.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (p *peer) currentConnection() context.Context {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.connection
+}
+
+// Call implements [agentapi.Peer].
+func (p *peer) Call(ctx context.Context, call agentapi.Call, data any) agentapi.Reply {
+	p.calls.RLock()
+	defer p.calls.RUnlock()
+	info := p.Info()
+	if info.State != agentapi.Online {
+		p.hurry()
+	}
+	if info.State == agentapi.Offline {
+		message := strings.TrimSpace(info.Name + " is not connected, so nothing was run. " + info.Problem)
+		return agentapi.Reply{Error: &agentapi.Problem{Code: action.Unavailable, Message: message}}
+	}
+	p.mu.Lock()
+	p.active = true
+	connection := p.connection
+	p.mu.Unlock()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(connection, func() { cancel(context.Cause(connection)) })()
+	if why := cmp.Or(context.Cause(ctx), context.Cause(connection)); why != nil {
+		return agentapi.Reply{Error: &agentapi.Problem{Code: action.AsError(why).Code, Message: action.AsError(why).Message}}
+	}
+	reply := p.send(ctx, call, data)
+	if reply.Error != nil && isRefusal(reply.Error) {
+		p.note(reply.Error)
+		reply.Error = &agentapi.Problem{Code: action.UnknownCaller, Message: "Nothing was run. " + p.Info().Problem}
+	}
+	return reply
+}
+
+// send asks the peer to halt when ctx ends, so that its reply still says which steps were done.
+// Where that fails it hangs up, which halts the run too.
+func (p *peer) send(ctx context.Context, call agentapi.Call, data any) agentapi.Reply {
+	wire, hangUp := context.WithCancelCause(context.Background())
+	defer hangUp(nil)
+	defer context.AfterFunc(ctx, func() {
+		limited, cancel := context.WithTimeout(wire, haltLimit)
+		defer cancel()
+		if p.client.Halt(limited, call.Key) {
+			<-limited.Done()
+		}
+		hangUp(context.Cause(ctx))
+	})()
+	reply := p.client.Call(wire, call, data)
+	if ctx.Err() != nil {
+		explainHalt(reply, action.AsError(context.Cause(ctx)))
+	}
+	return reply
+}
+
+// explainHalt gives the true cause, where the peer saw only a caller that cancelled.
+func explainHalt(reply agentapi.Reply, cause *action.Error) {
+	problems := []*agentapi.Problem{reply.Error}
+	if run, ok := reply.Data.(*agentapi.RunResult); ok {
+		for _, step := range run.Steps {
+			problems = append(problems, step.Error)
+		}
+	}
+	for _, problem := range problems {
+		if problem != nil && problem.Code == action.Cancelled {
+			problem.Code, problem.Message = cause.Code, cause.Message+strings.TrimPrefix(problem.Message, action.AsError(context.Canceled).Message)
+		}
+	}
+}
+
+var errDisconnected = action.Errorf(action.Cancelled, "An agent on this computer disconnected from that peer.")
+
+// Disconnect implements [agentapi.Peer].
+func (p *peer) Disconnect() {
+	p.mu.Lock()
+	p.disconnect(errDisconnected)
+	p.connection, p.disconnect = context.WithCancelCause(p.life)
+	p.active = false
+	p.mu.Unlock()
+	p.options.Changed()
+}
+
+func (p *peer) close(why error) {
+	p.end(why)
+	p.calls.Lock() // Once it is held, the calls have ended.
+	defer p.calls.Unlock()
+	p.closeConnections()
+}
+
+func (p *peer) closeConnections() {
+	(&http.Client{Transport: p.client.Transport}).CloseIdleConnections()
+}
