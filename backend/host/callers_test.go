@@ -17,8 +17,8 @@ func TestOverridesNeverGiveMoreThanTheyName(t *testing.T) {
 	other := pin
 	other.Device = "E"
 	saved := []settings.Caller{
-		{Controller: pin, Requester: "@a:x", Agent: "one", Grant: consent.Grant{Apps: []string{"editor", "mail"}, Clipboard: true}},
-		{Controller: pin, Requester: "@b:x", Agent: "two", Grant: consent.Grant{Apps: []string{"editor"}, Clipboard: true}},
+		{Kind: settings.MindRoom, Controller: pin, Requester: "@a:x", Agent: "one", Grant: consent.Grant{Apps: []string{"editor", "mail"}, Clipboard: true}},
+		{Kind: settings.MindRoom, Controller: pin, Requester: "@b:x", Agent: "two", Grant: consent.Grant{Apps: []string{"editor"}, Clipboard: true}},
 	}
 	for want, overrides := range map[string]Overrides{
 		"D @a:x one [editor mail] true; D @b:x two [editor] true":                               {},
