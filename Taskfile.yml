@@ -6,7 +6,7 @@ vars:
   TEST_PACKAGES: >-
     xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
     fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
-    mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin
+    mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin iproute2 util-linux
     wine wine64 binutils-mingw-w64-x86-64
   APP_TAGS: desktop,production,webkit2_41
   LINTER: github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

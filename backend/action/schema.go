@@ -26,6 +26,8 @@ func SchemaOf(t reflect.Type) *Schema {
 	switch {
 	case t == reflect.TypeFor[Keys]():
 		return &Schema{Type: []string{"array", "string"}, Items: &Schema{Type: "string"}}
+	case t == reflect.TypeFor[Schema]():
+		return &Schema{Type: "object"}
 	case t == reflect.TypeFor[[]byte]():
 		return &Schema{Type: "string", Description: "Base64"}
 	}

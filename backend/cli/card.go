@@ -55,7 +55,7 @@ func writeCommand(text *strings.Builder, step host.Step, indent string) {
 func choicesLine(card *host.Card) string {
 	line := "[a]pprove once, [r]eject"
 	if card.Offer.AutoApproval {
-		line += ", [5]/[15]/[60] minutes, [u]ntil stopped"
+		line += ", [5]/[15]/[60] minutes" + map[bool]string{true: ", [u]ntil stopped"}[card.Computer == ""]
 	}
 	if card.Offer.Lease {
 		line += ", control for [15]/[60] minutes"

@@ -29,6 +29,8 @@ type computer struct {
 	owner   account
 	session *platformtest.Session // Nil without a display.
 	windows string                // The Windows build, if that is to run under Wine.
+
+	namespace, address string // Of its network, if that is not the tests' own.
 }
 
 func newHeadless(t testing.TB) *computer {
@@ -85,7 +87,7 @@ func (p *process) signal(signal syscall.Signal) int {
 }
 
 func (c *computer) prepare(program string, arguments ...string) *process {
-	p := &process{t: c.t, Cmd: exec.Command(filepath.Join(programs, program), append(arguments, "--storage-path", c.storage)...)}
+	p := &process{t: c.t, Cmd: c.inside(slices.Concat([]string{filepath.Join(programs, program)}, arguments, []string{"--storage-path", c.storage})...)}
 	if c.windows != "" {
 		p.Cmd = exec.Command("sh", append([]string{"-c", underWine, c.windows}, p.Args[1:]...)...)
 	}

@@ -48,7 +48,7 @@ room_server: {database: {connection_string: "file:rooms.db"}}
 sync_api: {database: {connection_string: "file:sync.db"}}
 `
 
-func startDendrite(folder string) (stop func(), err error) {
+func startDendrite(folder, bind string) (stop func(), err error) {
 	program, err := inRepository("build/tool", "github.com/matrix-org/dendrite/cmd/dendrite@v0.13.8")
 	if err != nil {
 		return nil, err
@@ -60,8 +60,8 @@ func startDendrite(folder string) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	address := free.Addr().String()
-	server := exec.Command(program, "-config", "config.yaml", "-http-bind-address", address, "-really-enable-open-registration")
+	_, port, _ := net.SplitHostPort(free.Addr().String())
+	server := exec.Command(program, "-config", "config.yaml", "-http-bind-address", bind+":"+port, "-really-enable-open-registration")
 	server.Dir, server.SysProcAttr = folder, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	err = errors.Join(free.Close(), os.Mkdir(folder, 0o700), os.WriteFile(filepath.Join(folder, "server.pem"), key, 0o600),
 		os.WriteFile(filepath.Join(folder, "config.yaml"), []byte(dendriteConfig), 0o600))
@@ -72,7 +72,7 @@ func startDendrite(folder string) (stop func(), err error) {
 		return nil, err
 	}
 	stop = func() { _ = errors.Join(server.Process.Kill(), server.Wait()) }
-	homeserver = "http://" + address
+	homeserver = "http://127.0.0.1:" + port
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(50 * time.Millisecond) {
 		if _, err = request(context.Background(), "", "GET", "/_matrix/client/versions", nil); err == nil {
 			return stop, nil

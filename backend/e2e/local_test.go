@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
 	"image"
@@ -13,7 +14,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -73,6 +73,9 @@ type answer struct {
 func (s *script) send(ctx context.Context, method, path, body string, headers ...string) answer {
 	request, _ := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(body))
 	request.Header = http.Header{"Authorization": {"Bearer " + s.token}, "Content-Type": {"application/json"}}
+	if s.token == "" {
+		request.Header.Del("Authorization")
+	}
 	for ; len(headers) > 0; headers = headers[2:] {
 		if request.Header.Set(headers[0], headers[1]); headers[1] == "" {
 			request.Header.Del(headers[0])
@@ -81,7 +84,7 @@ func (s *script) send(ctx context.Context, method, path, body string, headers ..
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := (&http.Transport{DialContext: s.dial, DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}).RoundTrip(request)
 	if err != nil {
 		return answer{}
 	}
@@ -166,7 +169,7 @@ func (s *script) connect(version string, overHTTP bool) *mcpClient {
 	if overHTTP {
 		target = []string{s.url + "/mcp", s.token}
 	}
-	node := exec.Command("node", append([]string{"clients/relay.js", version}, target...)...)
+	node := s.inside(append([]string{"node", "clients/relay.js", version}, target...)...)
 	node.Env, node.Stderr = append([]string{"GORACE=atexit_sleep_ms=0"}, s.env...), os.Stderr
 	input, err := node.StdinPipe()
 	require.NoError(s.t, err)

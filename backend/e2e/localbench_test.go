@@ -10,7 +10,14 @@ import (
 	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 )
+
+// timeOf returns how long a call that must succeed took inside the MCP client.
+func timeOf(b *testing.B, result gjson.Result) time.Duration {
+	require.False(b, result.Get("isError").Bool(), result.Get("content.0.text").Str)
+	return time.Duration(result.Get("ms").Float() * float64(time.Millisecond))
+}
 
 // BenchmarkLocal times each door on this computer. MCP is timed inside the TypeScript client.
 func BenchmarkLocal(b *testing.B) {
@@ -26,11 +33,7 @@ func BenchmarkLocal(b *testing.B) {
 			prepare = func() { s.ok("element.setValue", with(field, object{"value": ""})) }
 		}
 		for _, transport := range []string{"stdio", "http"} {
-			measureTold(b, name+"/"+transport, prepare, func() time.Duration {
-				result := clients[transport].call(tool, arguments)
-				require.False(b, result.Get("isError").Bool(), result.Get("content.0.text").Str)
-				return time.Duration(result.Get("ms").Float() * float64(time.Millisecond))
-			})
+			measureTold(b, name+"/"+transport, prepare, func() time.Duration { return timeOf(b, clients[transport].call(tool, arguments)) })
 		}
 		measure(b, name+"/rest", prepare, func() { s.ok(action, params) })
 		measure(b, name+"/call", prepare, func() { c.succeed("call", action, encode(params)) })

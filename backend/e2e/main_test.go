@@ -27,7 +27,11 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == pageServer {
 		log.Fatal(servePage(os.Args[len(os.Args)-1]))
 	}
-	status, err := runAll(m)
+	run := runAll
+	if os.Getenv(isolatedVariable) != "" {
+		run = runIsolated
+	}
+	status, err := run(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		status = 1
@@ -54,7 +58,7 @@ func runAll(m *testing.M) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	stop, err := startDendrite(filepath.Join(programs, "dendrite"))
+	stop, err := startDendrite(filepath.Join(programs, "dendrite"), "127.0.0.1")
 	if err != nil {
 		return 0, err
 	}

@@ -77,7 +77,10 @@ func TestMCPListsItsToolsWithoutDeskbridgeAndSurvivesItsRestart(t *testing.T) {
 	m := (&script{computer: c}).connect("1", false)
 	tools := m.exchange(nil).Get("tools")
 	assert.Less(t, len(tools.Raw), 16_000)
-	for _, tool := range tools.Array() {
+	t.Log("The tools take", len(tools.Raw), "bytes")
+	assert.Equal(t, `["deskbridge_capabilities","deskbridge_disconnect","deskbridge_discover","deskbridge_peers","deskbridge_status","deskbridge_use"]`, tools.Get(`#(name%"deskbridge_*")#.name`).Raw)
+	for _, tool := range tools.Get(`#(name!%"deskbridge_*")#`).Array() {
+		assert.True(t, tool.Get("inputSchema.properties.peer").Exists(), tool.Get("name").Str)
 		assert.Contains(t, functions.Reserved, tool.Get("name").Str)
 		assert.NotEqual(t, tool.Get("annotations.readOnlyHint").Bool(), tool.Get("annotations.destructiveHint").Bool(), tool.Get("name").Str)
 	}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -77,7 +78,7 @@ func servePage(storage string) error {
 	http.HandleFunc("POST /call/{method}", func(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(callMethod(reflect.ValueOf(bound).MethodByName(r.PathValue("method")), json.NewDecoder(r.Body)))
 	})
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", cmp.Or(os.Getenv("PAGE_ADDRESS"), "127.0.0.1")+":0")
 	if err != nil {
 		return err
 	}

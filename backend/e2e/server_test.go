@@ -64,7 +64,7 @@ func TestServerAnswersEachBadRequestWithItsStatus(t *testing.T) {
 		assert.Contains(t, s.send(t.Context(), "POST", commands, within(args)).Get("error.message").Str, want, args)
 	}
 	info := s.send(t.Context(), "GET", "/api/v1/info", "")
-	assert.Len(t, info.Get("commands").Array(), len(action.Catalogue())+1)
+	assert.Len(t, info.Get("commands").Array(), len(action.Catalogue())+4)
 	assert.JSONEq(t, `{"bodyBytes": 65536, "activeCommands": 8, "queuedCommands": 64}`, info.Get("limits").Raw)
 	assert.NotContains(t, s.send(t.Context(), "GET", "/api/v1/remote/status", "", "Authorization", "").Raw, s.token)
 	assert.Equal(t, 202, s.send(t.Context(), "POST", "/mcp", `{"jsonrpc": "2.0", "method": "notifications/initialized"}`).status)

@@ -26,6 +26,12 @@ type tab struct {
 	*computer
 	page   *rod.Page
 	server *process
+	views  []view // The first is the usual one.
+}
+
+type view struct {
+	size
+	theme string
 }
 
 func (c *computer) openTab() *tab {
@@ -43,7 +49,9 @@ func (c *computer) openTab() *tab {
 	require.NoError(c.t, browser.Connect())
 	page, err := browser.Page(proto.TargetCreateTarget{})
 	require.NoError(c.t, err)
-	b := &tab{computer: c, page: page}
+	b := &tab{computer: c, page: page, views: []view{
+		{usualSize, "light"}, {usualSize, "dark"}, {size{"smallest", 440, 480, 1}, "light"}, {size{"doubled", 310, 360, 2}, "dark"},
+	}}
 	c.t.Cleanup(func() {
 		if c.t.Failed() {
 			c.t.Log("The page shows:", b.eval(`() => document.body.innerText`))
@@ -67,8 +75,13 @@ func (b *tab) reopen() {
 		b.server.signal(syscall.SIGKILL)
 	}
 	b.server = b.prepare(pageServer)
+	b.server.Env = append(b.server.Env, "PAGE_ADDRESS="+b.address)
 	b.server.exited = platformtest.Start(b.t, b.server.Cmd)
-	require.NoError(b.t, b.page.Navigate(b.server.awaitMatch(`http://\S+`)))
+	b.load(b.server.awaitMatch(`http://\S+`))
+}
+
+func (b *tab) load(address string) {
+	require.NoError(b.t, b.page.Navigate(address))
 	require.NoError(b.t, b.page.WaitLoad())
 	axe, err := os.ReadFile("clients/node_modules/axe-core/axe.min.js")
 	require.NoError(b.t, err, "build/task test installs it")
@@ -159,12 +172,9 @@ const hostile = `<marquee>x</marquee>`
 // look checks the screen in both themes, at the smallest size and at 200%. With DESKBRIDGE_PICTURES it saves each.
 func (b *tab) look(name string) {
 	b.t.Helper()
-	defer b.resize(usualSize, "light")
+	defer b.resize(b.views[0].size, "light")
 	platformtest.Becomes(b.t, "true", func() string { return b.eval(`() => Boolean(document.querySelector("main:not([inert] *)"))`) })
-	for _, view := range []struct {
-		size
-		theme string
-	}{{usualSize, "light"}, {usualSize, "dark"}, {size{"smallest", 440, 480, 1}, "light"}, {size{"doubled", 310, 360, 2}, "dark"}} {
+	for _, view := range b.views {
 		b.resize(view.size, view.theme)
 		assert.Empty(b.t, b.eval(findFaults), "%s, %s, %s", name, view.name, view.theme)
 		if folder := os.Getenv("DESKBRIDGE_PICTURES"); folder != "" {

@@ -7,6 +7,7 @@ import (
 	"deskbridge/backend/action"
 	"deskbridge/backend/consent"
 	"deskbridge/backend/engine"
+	"deskbridge/backend/matrix"
 	"deskbridge/backend/settings"
 )
 
@@ -83,6 +84,9 @@ func (b *Bridge) dismiss(matches func(settings.Caller) bool) {
 	for _, c := range gone {
 		b.engine.Cancel(func(run engine.Run) bool { return run.Caller == idOf(c) }, errDismissed)
 		b.authority.Dismiss(idOf(c))
+		if running := b.currentLink(); running != nil && c.Kind == settings.Peer && c.Controller != (matrix.Pin{}) {
+			running.tunnel.Dismiss(c.Controller)
+		}
 	}
 	b.release(settings.Controllers(gone)...)
 	_ = b.followGrants() // Letting go of folders cannot fail.

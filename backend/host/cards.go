@@ -114,7 +114,7 @@ var choices = map[Choice]consent.Answer{
 // Answer gives the person's reply to a card.
 func (b *Bridge) Answer(card string, choice Choice) error {
 	answer, offered := choices[choice]
-	if !offered {
+	if shown := b.Card(); !offered || answer.AlsoFor == consent.UntilStopped && shown != nil && shown.Computer != "" {
 		return consent.ErrNotOffered
 	}
 	return b.authority.Answer(card, answer)

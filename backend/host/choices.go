@@ -22,6 +22,7 @@ func (b *Bridge) ResetEmergencyStop() { b.authority.ResetCorner() }
 // Stop cancels everything that agents are doing, and refuses them until Resume.
 func (b *Bridge) Stop() {
 	b.engine.Stop()
+	b.peers.Release()
 	if b.options.EndOnStop {
 		b.end(nil)
 	}

@@ -81,6 +81,9 @@ func (s served) AnswerAs(caller consent.CallerID, card string, answer consent.An
 	if view, delegated := s.b.delegated(caller); !delegated || view.Card.ID != card {
 		return errors.New("there is no such request for this computer to answer")
 	}
+	if answer.AlsoFor == consent.UntilStopped { // Nobody may be here to stop it.
+		return consent.ErrNotOffered
+	}
 	return s.b.authority.Answer(card, answer)
 }
 

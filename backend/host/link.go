@@ -128,10 +128,7 @@ func (h *Host) pinsWith(callers []settings.Caller) []matrix.Pin {
 func (b *Bridge) release(devices ...matrix.Pin) {
 	wanted, running := b.pins(), b.currentLink()
 	for _, device := range devices {
-		if running == nil {
-			break
-		}
-		if running.tunnel.Drain(device); !slices.Contains(wanted, device) {
+		if running != nil && !slices.Contains(wanted, device) {
 			running.channel.Distrust(device)
 		}
 	}

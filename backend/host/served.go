@@ -88,6 +88,8 @@ func (s served) Revoke(caller consent.CallerID) error {
 
 func (s served) Stop() { s.b.Stop() }
 
+func (s served) Release(caller consent.CallerID) { s.b.endAuthority(hasID(caller)) }
+
 // Overview is what a phone shows.
 type Overview struct {
 	Computer    string     `json:"computer"`

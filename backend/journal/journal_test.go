@@ -148,3 +148,22 @@ func TestDatabaseOfANewerVersionIsRefused(t *testing.T) {
 	_, err := Open(path)
 	assert.ErrorContains(t, err, "newer Deskbridge")
 }
+
+func TestEarlierCallersKeepTheirGrantsAndGetAKind(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "earlier.db")
+	earlier, err := sql.Open("sqlite", path)
+	require.NoError(t, err)
+	for _, name := range []string{"0001", "0002"} {
+		script, _ := migrations.ReadFile("migrations/" + name + ".sql")
+		_, err = earlier.Exec(string(script))
+		require.NoError(t, err)
+	}
+	_, err = earlier.Exec(`PRAGMA user_version = 2; INSERT INTO callers VALUES ('@a:x', 'D', 'K', '@me:x', 'agent', 'first'), ('', '', '', '', '', 'second')`)
+	require.NoError(t, errors.Join(err, earlier.Close()))
+
+	var callers string
+	require.NoError(t, open(t, path).Read(func(tx *Tx) error {
+		return tx.Get("SELECT group_concat(concat_ws(' ', kind, controller_key, agent, grant_json) ORDER BY rowid) FROM callers").Scan(&callers)
+	}))
+	assert.Equal(t, "mindroom K agent first,local   second", callers)
+}

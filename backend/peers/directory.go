@@ -56,11 +56,21 @@ func (d *Directory) Remove(matches func(Computer) bool) (gone []Computer) {
 	ending := slices.DeleteFunc(slices.Clone(d.peers), func(p *peer) bool { return !matches(p.described()) })
 	d.peers = slices.DeleteFunc(d.peers, func(p *peer) bool { return slices.Contains(ending, p) })
 	d.mu.Unlock()
+	var closing sync.WaitGroup
+	defer closing.Wait()
 	for _, p := range ending {
-		p.close(errUnpaired)
+		closing.Go(func() { p.close(errUnpaired) })
 		gone = append(gone, p.described())
 	}
 	return gone
+}
+
+// Release is this computer's Stop, for what its agents have on others: each that can be reached ends
+// their leases and commands there. Their calls must have been cancelled.
+func (d *Directory) Release() {
+	for _, p := range d.all() {
+		go p.release()
+	}
 }
 
 // Close ends every call and heartbeat.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deskbridge/backend/action"
@@ -27,6 +28,7 @@ type peer struct {
 	end     context.CancelCauseFunc
 	wake    chan struct{} // The next heartbeat is not to wait.
 	calls   sync.RWMutex  // Each call holds it for reading.
+	used    atomic.Bool   // It has been called since the last release.
 
 	mu         sync.Mutex
 	computer   Computer
@@ -134,9 +136,11 @@ func (p *peer) Call(ctx context.Context, call agentapi.Call, data any) agentapi.
 	if why := cmp.Or(context.Cause(ctx), context.Cause(connection)); why != nil {
 		return agentapi.Reply{Error: &agentapi.Problem{Code: action.AsError(why).Code, Message: action.AsError(why).Message}}
 	}
+	p.used.Store(true)
 	reply := p.send(ctx, call, data)
 	if reply.Error != nil && isRefusal(reply.Error) {
 		p.note(reply.Error)
+		p.used.Store(false)
 		reply.Error = &agentapi.Problem{Code: action.UnknownCaller, Message: "Nothing was run. " + p.Info().Problem}
 	}
 	return reply
@@ -189,10 +193,22 @@ func (p *peer) Disconnect() {
 	p.options.Changed()
 }
 
+// release waits for the calls, whose replies are to say that they were halted.
+func (p *peer) release() {
+	p.calls.Lock()
+	defer p.calls.Unlock()
+	if p.used.Swap(false) {
+		limited, cancel := context.WithTimeout(context.Background(), haltLimit)
+		defer cancel()
+		if err := p.client.Do(limited, http.MethodPost, releasePath, action.None{}, &agentapi.Reply{}); err != nil {
+			p.options.Log.Warn("A peer could not be told to end what agents here have there", "peer", p.described().Name, "cause", err)
+		}
+	}
+}
+
 func (p *peer) close(why error) {
 	p.end(why)
-	p.calls.Lock() // Once it is held, the calls have ended.
-	defer p.calls.Unlock()
+	p.release()
 	p.closeConnections()
 }
 

@@ -16,8 +16,9 @@ import (
 const PairPath = "/api/v1/peer/pair"
 
 const (
-	watchPath  = "/api/v1/peer/watch"
-	answerPath = "/api/v1/peer/answer"
+	watchPath   = "/api/v1/peer/watch"
+	answerPath  = "/api/v1/peer/answer"
+	releasePath = "/api/v1/peer/release"
 )
 
 // ServePairing adds the route that takes the steps of a pairing on the LAN.
@@ -62,6 +63,8 @@ type Controlled interface {
 	Beat(caller consent.CallerID) (beat Beat, changed <-chan struct{}, known bool)
 	// AnswerAs takes the answer to a card, if the caller is the delegate.
 	AnswerAs(caller consent.CallerID, card string, answer consent.Answer) error
+	// Release ends a caller's control, auto-approval and commands.
+	Release(caller consent.CallerID)
 }
 
 // beatInterval is how long a heartbeat is held while there is no news.
@@ -70,7 +73,7 @@ const beatInterval = 30 * time.Second
 // NotPaired is what a caller is told once it has been unpaired.
 const NotPaired = "This computer or device is not paired here, or no longer. A person can pair it in Deskbridge."
 
-// Serve adds the routes for heartbeats and delegated approvals.
+// Serve adds the routes for heartbeats, Stop and delegated approvals.
 func Serve(routes *http.ServeMux, computer Controlled) {
 	routes.HandleFunc("GET "+watchPath, func(w http.ResponseWriter, r *http.Request) {
 		due, query := time.After(beatInterval), r.URL.Query()
@@ -95,6 +98,10 @@ func Serve(routes *http.ServeMux, computer Controlled) {
 			}
 		}
 	})
+	routes.Handle("POST "+releasePath, agentapi.WithJSON(func(w http.ResponseWriter, r *http.Request, _ []byte) {
+		computer.Release(agentapi.CallerOf(r.Context()).ID)
+		agentapi.WriteJSON(w, http.StatusOK, agentapi.Reply{OK: true})
+	}))
 	routes.Handle("POST "+answerPath, agentapi.WithJSON(func(w http.ResponseWriter, r *http.Request, body []byte) {
 		var given verdict
 		err := json.Unmarshal(body, &given)

@@ -45,6 +45,7 @@ const (
 	working  = "working"  // The answer to waiting.
 	expired  = "expired"  // The request was not looked at.
 	lost     = "lost"     // No response will come.
+	unpaired = "unpaired" // Nothing more will be heard. It is about no one request.
 )
 
 // A homeserver keeps events for a device that is away, so a command expires soon after it is sent,
@@ -83,7 +84,8 @@ type Tunnel struct {
 	sent    map[exchangeKey]chan frame
 	serving map[exchangeKey]*served
 	clocks  map[matrix.Pin]reading
-	answers chan Step // While this computer is joining another.
+	refused map[matrix.Pin]bool // They have unpaired this computer.
+	answers chan Step           // While this computer is joining another.
 }
 
 type exchangeKey struct {
@@ -101,7 +103,7 @@ type reading struct {
 func NewTunnel(channel *matrix.Channel, db *journal.DB, options TunnelOptions) *Tunnel {
 	t := &Tunnel{
 		options: options, channel: channel, db: db,
-		sent: map[exchangeKey]chan frame{}, serving: map[exchangeKey]*served{}, clocks: map[matrix.Pin]reading{},
+		sent: map[exchangeKey]chan frame{}, serving: map[exchangeKey]*served{}, clocks: map[matrix.Pin]reading{}, refused: map[matrix.Pin]bool{},
 	}
 	t.life, t.end = context.WithCancelCause(context.Background())
 	return t
@@ -125,12 +127,19 @@ func (t *Tunnel) Receive(message matrix.Message) {
 		return
 	}
 	t.mu.Lock()
-	t.clocks[message.From] = reading{f.Now, time.Now()}
-	inbox := t.sent[key]
+	t.clocks[message.From], t.refused[message.From] = reading{f.Now, time.Now()}, t.refused[message.From] || f.Kind == unpaired
+	awaited := false
+	for other, inbox := range t.sent {
+		if other == key || f.Kind == unpaired && other.device == key.device {
+			select {
+			case inbox <- f:
+				awaited = true
+			default:
+			}
+		}
+	}
 	t.mu.Unlock()
-	select {
-	case inbox <- f:
-	default: // It has been given up.
+	if !awaited {
 		t.options.Heard(message.From)
 	}
 }

@@ -59,6 +59,10 @@ func (t *Tunnel) RoundTrip(to matrix.Pin, r *http.Request) (*http.Response, erro
 func (t *Tunnel) exchange(ctx context.Context, to matrix.Pin, asked frame, trace *httptrace.ClientTrace) (answer frame, sent bool, err error) {
 	key, inbox := exchangeKey{to, rand.Text()}, make(chan frame, inboxSize)
 	t.mu.Lock()
+	if t.refused[to] {
+		t.mu.Unlock()
+		return notPaired(), false, nil
+	}
 	t.sent[key] = inbox
 	if clock, known := t.clocks[to]; known {
 		asked.Expires = clock.theirs + (time.Since(clock.at) + commandLife).Milliseconds()
@@ -82,12 +86,20 @@ func (t *Tunnel) exchange(ctx context.Context, to matrix.Pin, asked frame, trace
 	return answer, asked.Expires != 0 || err == nil, err
 }
 
+func notPaired() frame {
+	w := &writer{header: http.Header{}}
+	agentapi.Fail(w, http.StatusUnauthorized, NotPaired)
+	return frame{Kind: response, Status: w.status, Body: w.body}
+}
+
 func (t *Tunnel) await(ctx context.Context, key exchangeKey, inbox <-chan frame, pulses <-chan time.Time, trace *httptrace.ClientTrace) (frame, error) {
 	for heard := time.Now(); ; {
 		select {
 		case f := <-inbox:
 			switch heard = time.Now(); {
-			case f.Kind == lost:
+			case f.Kind == unpaired && pulses == nil:
+				return notPaired(), nil
+			case f.Kind == lost, f.Kind == unpaired:
 				return f, errLost
 			case f.Kind == expired, f.Kind == response && f.Status >= http.StatusOK:
 				return f, nil

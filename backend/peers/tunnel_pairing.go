@@ -3,6 +3,7 @@ package peers
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"time"
 
 	"deskbridge/backend/matrix"
@@ -63,6 +64,7 @@ func (t *Tunnel) Exchange(user id.UserID) Exchange {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.answers = answers
+	maps.DeleteFunc(t.refused, func(device matrix.Pin, _ bool) bool { return device.User == user })
 	return func(ctx context.Context, step Step) (Step, Computer, error) {
 		limit, silence := patience, ErrNotInvited
 		if step.Step == prove {

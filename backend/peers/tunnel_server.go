@@ -84,11 +84,12 @@ func (t *Tunnel) serve(ctx context.Context, key exchangeKey, f frame) {
 	}
 }
 
-// lastAnswers bounds the wait of Drain.
+// lastAnswers bounds the wait of Dismiss.
 const lastAnswers = 2 * time.Second
 
-// Drain waits until a device that has been dismissed has its last answers, which tell it so.
-func (t *Tunnel) Drain(device matrix.Pin) {
+// Dismiss tells a device that has been unpaired so, after the answers to what it had asked.
+func (t *Tunnel) Dismiss(device matrix.Pin) {
+	defer t.signal(exchangeKey{device: device}, frame{Kind: unpaired})
 	var open []*served
 	t.mu.Lock()
 	for key, s := range t.serving {

@@ -22,7 +22,7 @@
     critical: `It runs with ${card.computer ? "full account access there" : "your full account access"}.`,
   });
   const later = $derived([
-    ...(card.offer.autoApproval ? lengths : []),
+    ...(card.offer.autoApproval ? lengths.filter(({ choice }) => !card.computer || choice !== "u") : []),
     ...(card.offer.lease ? ["15", "60"].map((choice) => ({ choice, label: `Control for ${choice} Minutes` })) : []),
     ...(card.offer.standing ? [{ choice: "c", label: "This Conversation for 30 Minutes" }] : []),
   ]);

@@ -17,7 +17,7 @@
 </script>
 
 {#if pairing?.applicant}
-  <h1 role="alert">Pair {pairing.applicant.name}?</h1>
+  <div role="alert"><h1>Pair {pairing.applicant.name}?</h1></div>
   <p class="muted">It has brought the code. It starts with no access, and you can remove it at any time.</p>
   <div class="card">
     <p><span class="muted">From</span> {pairing.applicant.from}</p>
@@ -35,13 +35,15 @@
   {#if shown?.code}
     <h1>Type this code on the other computer</h1>
     <p class="code card">{shown.code.slice(0, 3)} {shown.code.slice(3)}</p>
-    <p class="muted">
-      In its Deskbridge, open Computers and choose
-      {#if shown.address}<strong>{shown.name}</strong> at {shown.address}{/if}{#if shown.address && shown.matrixUser},
-        or from another network
-      {/if}{#if shown.matrixUser}<strong>{shown.matrixUser}</strong>{/if}. Type the code yourself, and give it to no
-      agent.
-    </p>
+    <p class="muted">In its Deskbridge, open Computers. Type the code yourself, and give it to no agent.</p>
+    <div class="card">
+      {#if shown.address}
+        <p><span class="muted">On this network, choose</span> <strong>{shown.name}</strong> at {shown.address}</p>
+      {/if}
+      {#if shown.matrixUser}
+        <p><span class="muted">From any network, enter</span> <strong>{shown.matrixUser}</strong></p>
+      {/if}
+    </div>
   {:else if shown?.link}
     <h1>Scan this with the phone</h1>
     <img src={pairing?.qrCode} alt="QR code of the pairing link" />

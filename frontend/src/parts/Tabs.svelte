@@ -16,6 +16,7 @@
   }
   button {
     padding: 7px 1px;
+    font-size: min(1em, 3.9vw);
     border: 0;
     border-bottom: 2px solid transparent;
     border-radius: 0;

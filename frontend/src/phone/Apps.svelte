@@ -19,7 +19,7 @@
     <li class="stack">
       <div class="row">
         <strong class="grow">{name}</strong>
-        <button aria-label="Look at {name}" onclick={() => look(id)}>{picture?.app === id ? "Refresh" : "Look"}</button>
+        <button aria-label="Look at {name}" onclick={() => look(id)}>Look</button>
       </div>
       {#if picture?.app === id && picture.image}
         <img src="data:image/jpeg;base64,{picture.image}" alt="{name}, when you last looked" />
