@@ -129,7 +129,7 @@ func checked(serve func(context.Context, *mcp.CallToolRequest, action.Object) (*
 			return refusal("", problem), nil
 		}
 		if err != nil {
-			return refusal("", &agentapi.Problem{Code: action.AsError(err).Code, Message: err.Error()}), nil //nolint:nilerr // The model is to read it.
+			return refusal("", &agentapi.Problem{Code: action.AsError(err).Code, Message: err.Error()}), nil
 		}
 		return result, nil
 	}
