@@ -122,14 +122,11 @@ func visibleParts(stack []platform.Window, chosen func(platform.Window) bool) []
 	return parts
 }
 
-// fittedBytes keeps a picture, in Base64 and with some text, under the 1 MB that clients take.
-const fittedBytes = 640 << 10
-
 // develop makes the picture of an area from a scene's pixels. With marks, it numbers the elements.
 func (a *Apps) develop(s scene, pixels platform.Pixels, area image.Rectangle, params action.Capture, elements []action.Element) (*action.Picture, error) {
 	options := imaging.Options{MaxWidth: cmp.Or(params.MaxWidth, a.options.Picture.MaxWidth), Quality: cmp.Or(params.Quality, a.options.Picture.Quality)}
 	if !params.Unfitted && params.MaxWidth == 0 {
-		options.MaxHeight, options.MaxBytes = options.MaxWidth, fittedBytes
+		options = options.Fitted()
 	}
 	weight := 1 + (max(pixels.Width, pixels.Height)-1)/options.MaxWidth // What is drawn must survive the scaling.
 	if params.Marks {
