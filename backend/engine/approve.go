@@ -65,9 +65,11 @@ func (x *execution) approve(ctx context.Context) (consent.Basis, error) {
 	}
 }
 
-// couldAnswerCard reports whether the run has input other than launching an app.
+// couldAnswerCard reports whether the run has input other than launching an app. A page may hold the terminal that asks.
 func (x *execution) couldAnswerCard() bool {
-	return slices.ContainsFunc(x.run.Steps, func(step action.Step) bool { return step.Kind == action.Input && step.Name != action.AppLaunch.Name })
+	return slices.ContainsFunc(x.run.Steps, func(step action.Step) bool {
+		return step.Kind == action.Input && step.Name != action.AppLaunch.Name || step.Kind == action.Effect && usesPage(step)
+	})
 }
 
 // ask puts the run to the person, unless the caller's last card has given it what it needs.
