@@ -34,7 +34,8 @@ type view struct {
 	theme string
 }
 
-func (c *computer) openTab() *tab {
+// startChromium returns the address of its DevTools.
+func (c *computer) startChromium(pages ...string) string {
 	flags := []string{
 		"--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--remote-debugging-port=0", "--lang=en-GB", "--user-data-dir=" + platformtest.ShortTempDir(c.t),
@@ -42,10 +43,14 @@ func (c *computer) openTab() *tab {
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
-	chromium := &process{t: c.t, Cmd: exec.Command("chromium", flags...)}
+	chromium := &process{t: c.t, Cmd: exec.Command("chromium", append(flags, pages...)...)}
 	chromium.Env, chromium.Stderr = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + platformtest.ShortTempDir(c.t)}, chromium
 	platformtest.Start(c.t, chromium.Cmd)
-	browser := rod.New().ControlURL(chromium.awaitMatch(`ws://\S+`)).NoDefaultDevice()
+	return chromium.awaitMatch(`ws://\S+`)
+}
+
+func (c *computer) openTab() *tab {
+	browser := rod.New().ControlURL(c.startChromium()).NoDefaultDevice()
 	require.NoError(c.t, browser.Connect())
 	page, err := browser.Page(proto.TargetCreateTarget{})
 	require.NoError(c.t, err)
