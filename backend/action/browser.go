@@ -135,6 +135,7 @@ type Snapshot struct {
 type PageShot struct {
 	Ref      string `json:"ref,omitempty" max:"2000" doc:"Only this ref or CSS selector"`
 	FullPage bool   `json:"fullPage,omitempty"`
+	MaxWidth int    `json:"maxWidth,omitempty" min:"64" max:"7680" doc:"Given this, the picture may be of any height. By default it fits what a model takes"`
 }
 
 func (p PageShot) validate() error {

@@ -48,6 +48,9 @@ var (
 	}
 )
 
+// widestPage leaves a page's picture unscaled, as MindRoom expects it.
+const widestPage = 7680
+
 func translateBrowser(j *job) error {
 	var p struct {
 		Verb       string `json:"browser_action"`
@@ -67,6 +70,10 @@ func translateBrowser(j *job) error {
 	step, err := action.Written{Action: verb.action, Params: translateBrowserParameters(given, verb.renamed)}.Parse()
 	if err != nil {
 		return err
+	}
+	if shot, ok := step.Params.(action.PageShot); ok {
+		shot.MaxWidth = widestPage
+		step.Params = shot
 	}
 	j.do(step)
 	j.render = func(report engine.Report, upload uploader) response {
