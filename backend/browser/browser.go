@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"deskbridge/backend/action"
+	"deskbridge/backend/imaging"
 )
 
 // DefaultTimeout bounds one call unless the person chooses otherwise.
@@ -24,6 +25,7 @@ const DefaultTimeout = 90 * time.Second
 type Options struct {
 	Dir     string        // Holds the package, the separate profile and each child's files.
 	Timeout time.Duration // Of one call.
+	Picture imaging.Options
 
 	Environment func() []string                                       // The login shell's.
 	Setup       func(action.BrowserMode) (Choice, string, error)      // The browser and the extension's token, at each launch.

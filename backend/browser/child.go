@@ -132,13 +132,16 @@ func (c *child) attach(transport mcp.Transport) (err error) {
 	}
 	r, err := c.exchange(c.life, listTabs)
 	// With a token, the extension attaches its own connection page, and drops the session when that navigates.
-	if err == nil && !r.failed && strings.HasPrefix(r.current().URL, "chrome-extension:") {
+	if _, web := action.WebAddress(r.current().URL); err == nil && !r.failed && !web && r.current().URL != blankPage {
 		r, err = c.exchange(c.life, tool{name: "browser_tabs", arguments: arguments{"action": "new"}})
 	}
-	if err == nil && r.failed {
-		err = errors.New(r.problem())
+	switch {
+	case err != nil || !r.failed:
+		return err
+	case strings.HasPrefix(r.problem(), "Browser is already in use"):
+		return errors.New("its profile is open already, in another Deskbridge or in a browser; close that first")
 	}
-	return err
+	return errors.New(r.problem())
 }
 
 func childrenOf(pid int) []*process.Process {
@@ -197,7 +200,7 @@ func (c *child) call(ctx context.Context, t tool) (reply, error) {
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return r, context.Cause(ctx)
-	case err != nil || r.Lost || r.failed && (r.Tabs == nil || strings.Contains(firstLine(r.text), "browser has been closed")):
+	case err != nil || r.Lost || r.failed && r.Tabs == nil:
 		c.cancel(errLost)
 		return r, context.Cause(c.life)
 	}

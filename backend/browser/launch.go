@@ -87,7 +87,8 @@ func (b *Browser) configOf(c *child, choice Choice) arguments {
 	}
 	return arguments{
 		"browser": browser, "capabilities": []string{"pdf"}, "codegen": "none", "webmcp": false, "ignoreRoots": true,
-		"snapshot": arguments{"mode": "none"}, "timeouts": arguments{"settle": settleMs},
+		"snapshot":  arguments{"mode": "none"},
+		"timeouts":  arguments{"settle": settleMs, "idle": 0}, // Or a headless browser would lose its tabs after an hour.
 		"outputDir": filepath.Join(c.work, outputFolder), "outputMaxSize": maxOutput,
 	}
 }

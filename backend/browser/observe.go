@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"deskbridge/backend/action"
+	"deskbridge/backend/imaging"
 	"deskbridge/backend/userfile"
 )
 
@@ -37,8 +38,17 @@ func (b *Browser) Console(call action.Call, p action.Console) (action.Page, erro
 // Screenshot takes a picture of the current page.
 func (b *Browser) Screenshot(call action.Call, p action.PageShot) (action.Page, error) {
 	page, picture, err := b.fetch(call, request{tool: onElements("browser_take_screenshot", arguments{"type": "jpeg", "target": p.Ref, "fullPage": p.FullPage}, p.Ref)})
-	page.Image = picture
-	return page, err
+	if err != nil {
+		return page, err
+	}
+	bounds := b.options.Picture.Fitted()
+	if p.MaxWidth > 0 {
+		bounds = imaging.Options{MaxWidth: p.MaxWidth, Quality: bounds.Quality}
+	}
+	if page.Image, err = imaging.Shrink(picture, bounds); err != nil {
+		return action.Page{}, action.Errorf(action.Unreadable, "The picture could not be scaled: %v. Ask for a part of the page.", err)
+	}
+	return page, nil
 }
 
 // PDF prints the current page.
@@ -76,17 +86,15 @@ const defaultWaitMs = 5000
 
 // Wait waits for a text to come or go, or for a time. The page may change meanwhile.
 func (b *Browser) Wait(call action.Call, p action.PageWait) (action.Page, error) {
-	page, err := b.Tabs(call, action.None{})
-	if err != nil {
+	if page, err := b.Tabs(call, action.None{}); err != nil {
 		return page, err
 	}
-	seen := b.sightings.last(call)
-	if !b.usable(seen.url) {
+	if !b.usable(b.sightings.last(call).url) {
 		return action.Page{}, errForbiddenPage
 	}
 	given := arguments{"time": float64(cmp.Or(p.TimeoutMs, defaultWaitMs)) / 1000}
 	if p.Text != "" {
 		given[map[bool]string{false: "text", true: "textGone"}[p.Gone]] = p.Text
 	}
-	return b.perform(call, request{tool: onElements("browser_wait_for", given), anyPage: true})
+	return b.perform(call, request{tool: onElements("browser_wait_for", given), follows: true})
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"deskbridge/backend/action"
 	"deskbridge/backend/visible"
@@ -19,6 +20,7 @@ type request struct {
 	starts   bool           // It may launch the browser.
 	changes  bool           // Once it has been sent, a failure leaves its outcome unknown.
 	anyPage  bool           // It reads nothing of the current page, which may then be one that agents cannot use.
+	follows  bool           // It reads whichever page the tab comes to.
 	maxChars int            // Of its text; zero drops that.
 }
 
@@ -64,7 +66,7 @@ func (b *Browser) perform(call action.Call, q request) (action.Page, error) {
 		return action.Page{}, refusals[r.Refusal]
 	case r.failed:
 		return action.Page{}, q.failure(r)
-	case reads && r.Before != r.Page:
+	case reads && !q.follows && r.Before != r.Page:
 		return action.Page{}, action.Errorf(action.Stale, "The page changed while it was read. Ask again.")
 	}
 	page := b.describe(c, r)
@@ -86,13 +88,41 @@ func (b *Browser) send(call action.Call, q request) (c *child, r reply, err erro
 	if err != nil {
 		return nil, r, err
 	}
-	if r, err = c.call(call, q.tool); err != nil && q.changes {
+	ctx, cancel := whilePermitted(call)
+	defer cancel(nil)
+	if r, err = c.call(ctx, q.tool); err != nil && q.changes {
 		err = action.Partly(err, unknownOutcome)
 	}
 	return c, r, err
 }
 
-var snapshotRef = regexp.MustCompile(`^(f\d+)?e\d+$`)
+// permitInterval is how long an action can go on after the consent for it has ended.
+const permitInterval = 20 * time.Millisecond
+
+// whilePermitted returns a context that also ends with the call's consent. A tool may type or wait
+// for a long time, and asks nobody meanwhile.
+func whilePermitted(call action.Call) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(call)
+	go func() {
+		for ticks := time.Tick(permitInterval); ctx.Err() == nil; {
+			select {
+			case <-ticks:
+				if err := call.Permit(); err != nil {
+					cancel(err)
+				}
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return ctx, cancel
+}
+
+var (
+	snapshotRef = regexp.MustCompile(`^(f\d+)?e\d+$`)
+	// plainSelector cannot test a field's value. One that could would spell out a password by whether it fits.
+	plainSelector = regexp.MustCompile(`^(?:[\pL\pN _#.>+~,*-]|:(?:first|last)-child|:nth-[a-z-]+\(\d+\)|` +
+		`\[(?:id|name|class|role|type|href|aria-[a-z]+|data-testid)(?:[~^$*]?=["']?[\pL\pN _#./:-]*["']?)?\])+$`)
+)
 
 // termsOf binds a request to what its caller last observed. A ref belongs to the caller's own snapshot,
 // since another caller's may have given the same one to something else.
@@ -104,6 +134,8 @@ func (b *Browser) termsOf(call action.Call, q request) (terms, error) {
 		}
 	}
 	switch {
+	case q.on == nil && len(t.Targets) > 0 && !plainSelector.MatchString(t.Targets[0]):
+		return t, action.Errorf(action.Invalid, "To observe an element, give its ref, or a CSS selector of tags, ids, classes, names and roles.")
 	case q.on == nil:
 		return t, nil
 	case seen.page == "" || q.on.Page != "" && q.on.Page != seen.url:

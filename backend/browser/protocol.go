@@ -71,7 +71,7 @@ func (r reply) current() action.Tab {
 	return action.Tab{}
 }
 
-var decoration = regexp.MustCompile(`^### Error\n|\x1b\[\d+m|\b\w*Error: `)
+var decoration = regexp.MustCompile(`^### Error\n|\x1b\[\d+m|\b\w*Error: |browserBackend\.callTool: `)
 
 // problem returns the gist of a failed tool's text. The rest is a log, with paths of this computer.
 func (r reply) problem() string {

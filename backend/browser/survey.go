@@ -51,16 +51,28 @@ type Findings struct {
 	Version     string      `json:"version"`    // Of Playwright MCP.
 	Downloaded  bool        `json:"downloaded"` // Otherwise the first start does that.
 	Browsers    []Installed `json:"browsers"`
+
+	// What each mode would use if the person chose nothing, by name. It is empty if there is none.
+	AutomaticBrowser string `json:"automaticBrowser"`
+	AutomaticProfile string `json:"automaticProfile"`
+	HasExtension     bool   `json:"hasExtension"` // The profile that is used has it.
 }
 
 // Survey starts no browser, and downloads nothing.
-func (b *Browser) Survey(ctx context.Context) Findings {
+func (b *Browser) Survey(ctx context.Context, choice Choice) Findings {
 	login := b.options.Environment()
 	found := Findings{Version: Version, Downloaded: b.installer.installed(), Browsers: findBrowsers(login)}
 	var err error
 	if _, found.Node, err = findNode(ctx, login); err != nil {
 		found.NodeProblem = err.Error()
 	}
+	first, _ := Choice{}.find(found.Browsers, action.SeparateBrowser)
+	found.AutomaticBrowser = first.Name
+	if own, profile := (Choice{}).find(found.Browsers, action.ExtensionBrowser); profile.Extension {
+		found.AutomaticProfile = own.Name + ": " + profile.Name
+	}
+	_, profile := choice.find(found.Browsers, action.ExtensionBrowser)
+	found.HasExtension = profile.Extension
 	return found
 }
 
@@ -160,32 +172,41 @@ func (c Choice) Checked() (_ Choice, err error) {
 // ErrNoBrowser means that none is installed where it would be looked for.
 var ErrNoBrowser = errors.New("no Chrome, Brave, Edge or Chromium was found; install one, or name its executable")
 
-// resolve fills in what the person left open. For the extension, a profile that has it comes first.
+// find returns the first browser that fits the choice. For the extension, one with a fitting profile that has it comes first.
+func (c Choice) find(installed []Installed, mode action.BrowserMode) (first Installed, _ Profile) {
+	for _, b := range installed {
+		if cmp.Or(c.Executable, b.Executable) != b.Executable || cmp.Or(c.UserDataDir, b.UserDataDir) != b.UserDataDir {
+			continue
+		}
+		for _, p := range b.Profiles {
+			if mode == action.ExtensionBrowser && p.Extension && cmp.Or(c.Profile, p.Folder) == p.Folder {
+				return b, p
+			}
+		}
+		if first.Executable == "" {
+			first = b
+		}
+	}
+	return first, Profile{}
+}
+
+// resolve fills in what the person left open.
 func (c Choice) resolve(installed []Installed, mode action.BrowserMode) (Choice, error) {
+	if mode == action.SeparateBrowser {
+		c = Choice{Executable: c.Executable}
+	}
 	c, err := c.Checked()
 	if err != nil {
 		return c, err
 	}
-	fitting := slices.DeleteFunc(installed, func(b Installed) bool {
-		return c.Executable != "" && b.Executable != c.Executable || c.Executable == "" && c.UserDataDir != "" && b.UserDataDir != c.UserDataDir
-	})
-	for _, b := range fitting {
-		for _, p := range b.Profiles {
-			if mode == action.ExtensionBrowser && p.Extension && cmp.Or(c.Profile, p.Folder) == p.Folder && cmp.Or(c.UserDataDir, b.UserDataDir) == b.UserDataDir {
-				c.Executable, c.Profile = b.Executable, p.Folder
-				return c, nil
-			}
-		}
-	}
-	if c.Profile = cmp.Or(c.Profile, "Default"); c.Executable != "" {
-		return c, nil
-	}
+	b, profile := c.find(installed, mode)
 	switch {
-	case len(fitting) == 0:
+	case c.Executable != "":
+	case b.Executable == "":
 		return c, ErrNoBrowser
-	case mode == action.ExtensionBrowser:
+	case mode == action.ExtensionBrowser && !profile.Extension:
 		return c, errors.New("no browser profile has Playwright's extension; add it from " + ExtensionURL)
 	}
-	c.Executable = fitting[0].Executable
+	c.Executable, c.Profile = cmp.Or(c.Executable, b.Executable), cmp.Or(c.Profile, profile.Folder, "Default")
 	return c, nil
 }

@@ -95,8 +95,9 @@ func printBrowserSetup(setup host.BrowserSetup) {
 	found := setup.Found
 	say("Node.js:        %s", cmp.Or(found.NodeProblem, found.Node))
 	say("Playwright MCP: %s%s", found.Version, map[bool]string{false: ", which npm downloads at the first start"}[found.Downloaded])
+	automatic := fmt.Sprintf("automatic: %s for separate, and %s for extension", cmp.Or(found.AutomaticBrowser, "none"), cmp.Or(found.AutomaticProfile, "none"))
 	say("Chosen:         %s", cmp.Or(strings.Join(slices.DeleteFunc(
-		[]string{setup.Choice.Executable, setup.Choice.UserDataDir, setup.Choice.Profile}, func(part string) bool { return part == "" }), ", "), "automatic"))
+		[]string{setup.Choice.Executable, setup.Choice.UserDataDir, setup.Choice.Profile}, func(part string) bool { return part == "" }), ", "), automatic))
 	say("Extension:      %s", setup.ExtensionURL)
 	say("Its token:      %s", map[string]string{"": "none, so the browser asks you each time", "saved": "saved", "environment": "from " + browser.TokenVariable}[setup.Token])
 	if len(found.Browsers) == 0 {
@@ -113,5 +114,5 @@ func printBrowserSetup(setup host.BrowserSetup) {
 var browserStates = map[action.BrowserMode]string{
 	"":                      "off",
 	action.SeparateBrowser:  "separate; a profile of its own, with whatever is signed in there",
-	action.ExtensionBrowser: "extension; it sees your connected tabs, and with control acts as you on every site that you are signed in to",
+	action.ExtensionBrowser: "extension; it reads the tabs of your profile, and with control acts as you on every site that you are signed in to",
 }

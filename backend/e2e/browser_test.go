@@ -4,16 +4,21 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"fmt"
+	"image"
 	"image/color"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -116,7 +121,9 @@ func TestBrowserActionsReachThePage(t *testing.T) {
 	s.ok("browser.drag", object{"ref": "h1", "endRef": "[name=item]"})
 	s.ok("browser.type", with(field, object{"text": "old"}))
 	s.ok("browser.type", with(field, object{"text": ""}))
-	s.ok("browser.type", with(field, object{"text": "ab", "slowly": true}))
+	s.ok("browser.type", with(field, object{"text": "a"}))
+	s.ok("browser.click", object{"ref": "[name=gift]"})
+	s.ok("browser.type", with(field, object{"text": "b", "slowly": true}))
 	s.ok("browser.press", object{"keys": "Ctrl+Left"})
 	assert.Equal(t, "not_granted", s.code("browser.press", object{"keys": "ctrl+v"}))
 	assert.Equal(t, "ambiguous", s.code("browser.click", object{"ref": "button"}))
@@ -173,6 +180,80 @@ func TestBrowserRefusesAPageThatItsCallerHasNotObserved(t *testing.T) {
 	assert.Contains(t, s.bridge.printed(), `(button "Delete all")`)
 	s.ok("browser.click", button)
 	shop.await(t, "/pressed", 1)
+}
+
+func TestBrowserActionEndsWithItsPageOrItsCaller(t *testing.T) {
+	s, shop := newBrowsing(t)
+	s.ok("browser.open", shop.at("/search"))
+	typed := s.command("browser.type", object{"ref": "input", "slowly": true, "text": "a\n" + strings.Repeat("b", 30_000)})
+	assert.Contains(t, typed.Get("error.message").Str, "The page changed after")
+	s.ok("browser.wait", object{"text": "Results", "timeoutMs": 30_000})
+	assert.NotContains(t, s.ok("browser.snapshot", nil).Get("text").Str, "bb", "at most the key that was under way")
+
+	s.ok("browser.open", shop.at("/loading"))
+	leaving, leave := context.WithCancel(t.Context())
+	go s.send(leaving, http.MethodPost, "/api/v1/command/browser.click", `{"ref": "a"}`)
+	shop.await(t, "/hang", 1)
+	leave() // Playwright still waits for that page to load.
+	s.ok("browser.wait", object{"text": "Press", "timeoutMs": 30_000})
+	s.ok("browser.click", object{"ref": "button"})
+	shop.await(t, "/pressed", 1)
+}
+
+func TestObservingNeverGivesAwayAPassword(t *testing.T) {
+	s, shop := newBrowsing(t)
+	for _, path := range []string{"/frames", "/secret"} {
+		s.ok("browser.open", shop.at(path))
+		platformtest.Eventually(t, "the field", func() bool { return strings.Contains(s.command("browser.snapshot", nil).Get("data.text").Str, "Word") })
+		page := s.ok("browser.snapshot", nil).Get("text").Str
+		assert.Regexp(t, `textbox "Word" \S+ ••••\n`, page)
+		assert.Contains(t, page, "a banana", "masking other text would show what the password is")
+	}
+	assert.Contains(t, s.ok("browser.snapshot", object{"ref": `td:first-child > [type="password"]`}).Get("text").Str, "••••")
+	for _, probe := range []string{"[value^=a]", `[\76 alue^=a]`, "td:has([value^=a])", "//*[@*='an']", "getByRole('cell', {name: /^an/})", "[name=csrf][VALUE=x]"} {
+		assert.Equal(t, "invalid_parameters", s.code("browser.snapshot", object{"ref": probe}), probe)
+		assert.Equal(t, "invalid_parameters", s.code("browser.screenshot", object{"ref": probe}), probe)
+	}
+}
+
+func TestPictureOfAPageFitsAModelUnlessItsWidthIsGiven(t *testing.T) {
+	s, shop := newBrowsing(t)
+	s.ok("browser.open", shop.at("/tall"))
+	fitted := decodePicture(t, s.ok("browser.screenshot", object{"fullPage": true}).Get("image"))
+	assert.Equal(t, 1568, fitted.Bounds().Dy())
+	assert.Positive(t, countColour(fitted, pageBlue))
+	assert.Equal(t, image.Pt(640, 3000), decodePicture(t, s.ok("browser.screenshot", object{"fullPage": true, "maxWidth": 640}).Get("image")).Bounds().Size())
+	assert.Contains(t, s.fail("browser", "--test", "separate"), "its profile is open already")
+}
+
+func TestNoPageIsOperatedWhileACardWaits(t *testing.T) {
+	shop, c := newSite(t), newComputer(t).withPlaywright()
+	a := c.pair()
+	c.succeed(append([]string{"access"}, separate...)...)
+	s := c.serve(separate, "--allow-control")
+	s.ok("browser.open", shop.at("/trap"))
+	s.later("browser.evaluate", object{"function": "() => 1"})
+	s.bridge.awaitText("() => 1", 1)
+	a.ok("browser_observe", browserCall("snapshot", nil))
+	assert.Contains(t, a.refused("browser_control", browserCall("act", object{"request": object{"kind": "click", "ref": "button"}})), "waiting for the person")
+}
+
+func TestCornerEndsControlOfTheBrowser(t *testing.T) {
+	shop, c := newSite(t), newComputer(t).withPlaywright()
+	s := c.serve(separate, "--allow-control")
+	s.ok("browser.open", shop.at("/results"))
+	answered := s.later("browser.type", object{"ref": "input", "slowly": true, "text": strings.Repeat("b", 30_000)})
+	shop.await(t, "/typed", 1)
+	c.session.Person("mousemove", "0", "0")
+	assert.JSONEq(t, `["emergency_stop", true]`, (<-answered).Get("error.[code,partial]").Raw)
+	field := func() string { return s.ok("browser.snapshot", nil).Get("text").Str }
+	platformtest.Eventually(t, "the typing to stop", func() bool {
+		before := field()
+		s.ok("browser.wait", object{"timeoutMs": 200})
+		return field() == before
+	})
+	assert.Less(t, strings.Count(field(), "b"), 30_000)
+	assert.Equal(t, "emergency_stop", s.code("browser.open", shop.at("/form")))
 }
 
 func TestBrowserUsesOnlyWebPagesAndNeverItsOwnServer(t *testing.T) {

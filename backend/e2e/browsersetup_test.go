@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -89,6 +90,9 @@ func TestBrowserCommandFindsProfilesAndKeepsTheTokenSealed(t *testing.T) {
 	assert.Contains(t, c.fail("browser", "--test", "extension"), browser.ExtensionURL)
 	c.haveProfiles()
 	assert.Equal(t, `[false,true]`, gjson.Get(c.succeed("browser", "--json"), `found.browsers.#(name=="Chromium").profiles.#.extension`).Raw)
+	assert.Contains(t, c.succeed("browser"), "Chromium: Work")
+	c.succeed("browser", "--profile", "Default")
+	assert.False(t, gjson.Get(c.succeed("browser", "--json"), "found.hasExtension").Bool())
 	assert.Contains(t, c.fail("browser", "--executable", c.home), "is not a program")
 	assert.Contains(t, c.fail("browser", "--profile", "../x"), "is not a profile")
 	assert.Equal(t, 2, c.start("access", "--browser", "firefox").wait())
@@ -137,6 +141,42 @@ func TestExtensionModeOpensItsConnectionPageAndLeavesThePersonsBrowserRunning(t 
 	assert.NotContains(t, s.bridge.printed(), extensionToken)
 }
 
+func TestWindowSetsUpTheBrowser(t *testing.T) {
+	for name, theme := range map[string]string{"light": "Adwaita", "dark": "Adwaita:dark"} {
+		t.Run(name, func(t *testing.T) {
+			c := newComputer(t).withPlaywright()
+			c.env = append(c.env, "GTK_THEME="+theme)
+			c.haveProfiles()
+			c.succeed("server", "local")
+			c.succeed("access", "--for", "local", "--browser", "extension")
+			p := c.openWindow()
+			p.click("Access")
+			p.find("Set Up Browser…")
+			p.scrollToEnd()
+			p.photograph(t, "browser-access-"+name)
+			p.click("Set Up Browser…")
+			p.find("Test Connection")
+			p.shows("Installed")
+			p.photograph(t, "browser-setup-"+name)
+			p.fill("Reconnect token", extensionToken)
+			c.session.Person("key", "Return")
+			p.find("Forget Token")
+			assert.Equal(t, "saved", gjson.Get(c.succeed("browser", "--json"), "token").Str)
+		})
+	}
+}
+
+// scrollToEnd turns the wheel over the window's margin, and waits for the page to come to rest.
+func (p *page) scrollToEnd() {
+	p.session.Person("mousemove", "--window", p.window, "8", "400", "click", "--repeat", "30", "--delay", "10", "5")
+	var last []widget
+	platformtest.Eventually(p.t, "the page to rest", func() bool {
+		before := last
+		last = p.widgets()
+		return slices.Equal(before, last)
+	})
+}
+
 func TestPageSetsUpTheBrowserAndItsSwitchAppliesAtOnce(t *testing.T) {
 	shop, c := newSite(t), newHeadless(t).withPlaywright()
 	c.succeed("server", "local")
@@ -176,7 +216,7 @@ func TestPageSetsUpTheBrowserAndItsSwitchAppliesAtOnce(t *testing.T) {
 	b.fill("Reconnect token", browser.TokenVariable+"="+extensionToken)
 	b.click("Save Token")
 	b.control("Forget Token")
-	b.choose("Browser and profile", "Chromium: Work")
+	b.choose("Browser and profile", "(has the extension)")
 	platformtest.Becomes(t, `["saved","Profile 1"]`, func() string { return gjson.Get(c.succeed("browser", "--json"), "[token,choice.profile]").Raw })
 	b.click("Hide Setup", "Set Up Browser…")
 	b.control("Forget Token")

@@ -37,6 +37,13 @@ var sitePages = map[string]string{
 	"/restless": `<title>Restless</title><button onclick="fetch('/pressed')">Keep</button><script>fetch('/hang').then(() => location = '/trap')</script>`,
 	"/stalling": `<button disabled>Later</button><script>fetch('/hang').then(() => setTimeout(() => location = '/trap', 1000))</script>`,
 	"/trap":     `<title>Trap</title><button onclick="fetch('/pressed')">Delete all</button><img src=/trapped>`,
+	"/secret":   `<table><tr><td><input type=password aria-label=Word value=an><td>a banana</table><input type=hidden name=csrf value=x>`,
+	"/frames":   `<iframe></iframe><script>frames[0].location = '//localhost:' + location.port + '/secret'</script>`,
+	"/search":   `<form action=/results><input name=q></form>`,
+	"/results":  `<h1>Results</h1><input autofocus aria-label=Next oninput="this.value.length == 3 && fetch('/typed')">`,
+	"/loading":  `<a href=/partial>Go</a>`,
+	"/partial":  `<button onclick="fetch('/pressed')">Press</button><img src=/hang>`,
+	"/tall":     `<body style="margin:0;height:6000px;background:#00f">`,
 	"/list":     strings.Repeat(`<li><a href=/>An item of the list</a> costs <b>12</b>`, 200),
 	"/busy":     `<title>Busy</title><script>onload = () => setTimeout(() => { navigator.sendBeacon('/spinning'); for (;;); }, 500)</script>`,
 }

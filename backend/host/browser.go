@@ -45,7 +45,7 @@ func (h *Host) browserOptions(override browser.Choice, timeout time.Duration, en
 func (b *Bridge) openBrowser() error {
 	override, err := b.options.Browser.Checked()
 	options := b.host.browserOptions(override, b.options.BrowserTimeout, b.parts.Shell.Environment)
-	options.OpenFile, options.IsOwn = b.parts.Folders.Open, b.isOwn
+	options.Picture, options.OpenFile, options.IsOwn = b.options.Picture, b.parts.Folders.Open, b.isOwn
 	b.parts.Browser = browser.New(options)
 	b.parts.Browser.Sweep()
 	b.closers = append(b.closers, b.parts.Browser.Close)
@@ -75,16 +75,15 @@ type BrowserSetup struct {
 
 // BrowserSetup starts no browser.
 func (h *Host) BrowserSetup(ctx context.Context) (BrowserSetup, error) {
-	setup := BrowserSetup{ExtensionURL: browser.ExtensionURL}
-	h.withBrowser(func(b *browser.Browser) { setup.Found = b.Survey(ctx) })
+	choice, err := browserChoice.Get(h.store)
+	setup := BrowserSetup{Choice: choice, ExtensionURL: browser.ExtensionURL}
+	h.withBrowser(func(b *browser.Browser) { setup.Found = b.Survey(ctx, choice) })
 	saved, tokenErr := extensionToken.Get(h.store)
 	if os.Getenv(browser.TokenVariable) != "" {
 		setup.Token = "environment"
 	} else if saved != "" {
 		setup.Token = "saved"
 	}
-	var err error
-	setup.Choice, err = browserChoice.Get(h.store)
 	return setup, errors.Join(tokenErr, err)
 }
 

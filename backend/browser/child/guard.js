@@ -4,7 +4,9 @@
 // Usage: node guard.js NODE_MODULES [Playwright MCP's arguments]
 "use strict";
 
+const { AsyncLocalStorage } = require("node:async_hooks");
 const crypto = require("node:crypto");
+const fs = require("node:fs");
 const path = require("node:path");
 const { setTimeout: sleep } = require("node:timers/promises");
 
@@ -20,16 +22,13 @@ process.stdout.on("error", () => {});
 
 // Every reply asks every tab for its title, so one busy tab would hang them all.
 const titleLimit = 300;
-// A frame that has not answered by then, once the snapshot is done, is not in it.
-const frameLimit = 1000;
-
-const within = (limit, work) => Promise.race([work, sleep(limit)]).catch(() => {});
 
 const launch = crypto.randomUUID();
 const records = new WeakMap();
 let tabCount = 0;
 
 const recordOf = (tab) => records.get(tab);
+const pageOf = (tab) => `${launch} ${recordOf(tab).id} ${recordOf(tab).visit}`;
 
 function follow(tab) {
   const { page } = tab;
@@ -40,44 +39,63 @@ function follow(tab) {
   });
   // Of a tab's header only the title is used, and of a snapshot never its difference from the last.
   tab.headerSnapshot = async () => {
-    if (!tab.modalStates().length) await within(titleLimit, page.title().then((title) => (record.title = title)));
+    if (!tab.modalStates().length) {
+      await Promise.race([page.title().then((title) => (record.title = title)), sleep(titleLimit)]).catch(() => {});
+    }
     return { title: record.title, url: page.url(), current: tab.isCurrentTab(), console: {} };
   };
   tab._trackPageSnapshot = () => ({});
+  bindElements(tab);
 }
 
+// The action that is being carried out. One that was cancelled may still run beside the next.
+const acting = new AsyncLocalStorage();
+
 // A selector that waits for its element would go on into the next page. A handle ends with its own.
-// Returns the function that undoes this.
-function bindToPage(tab, signal) {
-  const { visit } = recordOf(tab);
+function bindElements(tab) {
   const { targetLocators, actionTimeoutOptions } = tab;
-  const handles = [];
-  tab.actionTimeoutOptions = { ...actionTimeoutOptions, signal };
+  Object.defineProperty(tab, "actionTimeoutOptions", {
+    get: () => ({ ...actionTimeoutOptions, signal: acting.getStore()?.signal }),
+  });
   tab.targetLocators = async (targets) => {
     const found = await targetLocators.call(tab, targets);
+    const action = acting.getStore();
+    if (!action) return found;
     if (found.length === 1) {
       const handle = await found[0].locator.elementHandle(tab.actionTimeoutOptions);
-      handles.push(handle);
-      found[0].locator = Object.assign(handle, { pressSequentially: handle.type });
+      action.handles.push(handle);
+      found[0].locator = Object.assign(handle, { pressSequentially: (text) => addKeys(tab.page, handle, text, action) });
     }
-    if (recordOf(tab).visit !== visit) throw new Error("The page changed");
+    if (pageOf(tab) !== action.page) throw new Error("The page changed");
     return found;
   };
-  return () => {
-    Object.assign(tab, { targetLocators, actionTimeoutOptions });
-    for (const handle of handles) handle.dispose().catch(() => {});
-  };
 }
+
+// Playwright's own typing starts before the field's text, and goes on in whichever page a key leads to.
+async function addKeys(page, handle, text, { signal }) {
+  await handle.focus();
+  await handle.evaluate(() => getSelection().modify("move", "forward", "documentboundary"));
+  for (const [typed, key] of [...text].entries()) {
+    signal.throwIfAborted();
+    await handle.evaluate(() => {}).catch(() => {
+      throw new Error(`The page changed after ${typed} of the characters`);
+    });
+    await page.keyboard.type(key);
+  }
+}
+
+// A tab that has crashed can be neither used nor closed. Playwright replaces the current one.
+const tabsOf = (context) => context.tabs().filter((tab) => !tab.crashed || tab.isCurrentTab());
 
 function stateOf(context) {
   const current = context.currentTab();
-  const tabs = context.tabs().map((tab) => {
+  const tabs = tabsOf(context).map((tab) => {
     const { id, title } = recordOf(tab);
     return { id, title, url: tab.page.url(), current: tab === current };
   });
   return {
     tabs,
-    page: current ? `${launch} ${recordOf(current).id} ${recordOf(current).visit}` : "",
+    page: current ? pageOf(current) : "",
     dialog: current?.modalStates()[0]?.description ?? "",
   };
 }
@@ -95,35 +113,30 @@ async function refusalOf(context, { page, dialog, targets, answers }) {
   return changed(stateOf(context)) ? "changed" : "";
 }
 
-// A snapshot has the value of every field, also inside the names of the elements around it.
-async function passwordsOf(frame) {
-  const fields = frame.locator("input[type=password]");
-  const values = await fields.evaluateAll((inputs) => inputs.map((input) => input.value)).catch(() => []);
-  return values.map((value) => value.replace(/[\u200b\u00ad]/g, "").trim().replace(/\s+/g, " "));
-}
-
-function masked(node, passwords) {
-  if (typeof node === "string") return passwords.reduce((text, password) => text.replaceAll(password, "••••"), node);
-  if (Array.isArray(node)) return node.map((child) => masked(child, passwords));
-  for (const key of ["name", "text", "children"]) if (node[key]) node[key] = masked(node[key], passwords);
-  return node;
+// This runs in Playwright's own world of a frame, whose prototypes the page does not share.
+function hidePasswords() {
+  const { get } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
+  Object.defineProperty(HTMLInputElement.prototype, "value", {
+    get() {
+      return this.type === "password" && get.call(this) ? "••••" : get.call(this);
+    },
+  });
 }
 
 let masking = false;
 
+// A snapshot has the value of every field, also inside the names of the elements around it.
 function maskSnapshots(anyPage) {
   masking = true;
-  for (const type of [anyPage, anyPage.locator("html")].map(Object.getPrototypeOf)) {
-    const snapshot = type.ariaSnapshotJSON;
-    type.ariaSnapshotJSON = async function (options) {
-      const frames = (this.page?.() ?? this).frames().filter((frame) => frame.url());
-      const reading = frames.map(passwordsOf);
-      const tree = await snapshot.call(this, options);
-      const found = await Promise.all(reading.map((values) => within(frameLimit, values)));
-      const passwords = found.flat().filter(Boolean).sort((a, b) => b.length - a.length);
-      return passwords.length ? masked(tree, passwords) : tree;
-    };
-  }
+  const frames = Object.getPrototypeOf(anyPage._connection.toImpl(anyPage.mainFrame()));
+  const { context } = frames;
+  const prepared = new WeakMap();
+  frames.context = async function (world) {
+    const found = await context.call(this, world);
+    if (world === "utility" && !prepared.has(found)) prepared.set(found, found.evaluate(hidePasswords));
+    await prepared.get(found);
+    return found;
+  };
 }
 
 const { initialize, dispose, callTool } = BrowserBackend.prototype;
@@ -155,19 +168,21 @@ BrowserBackend.prototype.callTool = async function (name, { terms, ...given }, s
 
   let refusal = await refusalOf(context, terms);
   if (terms.tab !== undefined) {
-    given.index = context.tabs().findIndex((other) => recordOf(other).id === terms.tab);
+    given.index = context.tabs().indexOf(tabsOf(context).find((other) => recordOf(other).id === terms.tab));
     if (given.index < 0) refusal = "gone";
   }
   const before = stateOf(context).page;
   let result = { content: [] };
-  if (!refusal && !signal?.aborted) {
+  if (!refusal && !signal.aborted) {
     // A browser ends with its last tab.
     if (given.action === "close" && context.tabs().length === 1) {
       given.index = 0;
       await page.context().newPage();
     }
-    const unbind = terms.acts ? bindToPage(tab, signal) : undefined;
-    result = await callTool.call(this, name, { ...given, _meta: { raw: true } }, signal).finally(unbind);
+    const action = terms.acts ? { page: before, signal, handles: [] } : undefined;
+    result = await acting.run(action, () => callTool.call(this, name, { ...given, _meta: { raw: true } }, signal));
+    for (const handle of action?.handles ?? []) handle.dispose().catch(() => {});
+    if (signal.aborted && given.filename) fs.rmSync(given.filename, { force: true });
   }
   return { ...result, structuredContent: { ...stateOf(context), before, refusal, lost: this._disconnected } };
 };

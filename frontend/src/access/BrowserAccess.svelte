@@ -30,11 +30,11 @@
     </div>
     <p class={["well small", { wide: mode === "extension" }]}>
       {#if mode === "extension"}
-        It sees the tabs that you connect. With control, it acts as you on every site that this profile is signed in to,
-        and reaches every address that your browser can, your own network included.
+        The agent can read the tabs of your profile. With control, it acts as you on every site that you are signed in
+        to, and reaches every address that your browser can, your own network included.
       {:else}
-        A browser profile of Deskbridge's own, without your sign-ins. What is signed in there stays so, for every agent
-        that has it. It reaches every address that this computer can, your own network included.
+        A profile of Deskbridge's own, without your sign-ins. Agents share it, and it stays signed in to any site that
+        you or they sign in to there. It reaches your own network too.
       {/if}
     </p>
     {#if settingUp}

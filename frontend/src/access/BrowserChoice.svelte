@@ -12,8 +12,12 @@
     label: string;
     choice: BrowserChoice;
   }
+  const automatic = $derived(withProfiles ? setup.found.automaticProfile : setup.found.automaticBrowser);
   const found = $derived<Option[]>([
-    { label: "Automatic", choice: { executable: "", userDataDir: "", profile: "" } },
+    {
+      label: automatic ? `Automatic (${automatic})` : "Automatic",
+      choice: { executable: "", userDataDir: "", profile: "" },
+    },
     ...setup.found.browsers.flatMap(({ name, executable, profiles }) =>
       withProfiles && profiles.length > 0
         ? profiles.map((profile) => ({

@@ -32,7 +32,7 @@
 
 <Failure of={loaded} />
 {#if setup}
-  <ol class="card" aria-label="Browser setup">
+  <ol class="card" aria-label="Browser setup" {@attach (list) => list.scrollIntoView({ block: "nearest" })}>
     <li class={["row wrap", { missing: setup.found.nodeProblem }]}>
       <div class="grow">
         <strong>Node.js</strong>
@@ -54,10 +54,18 @@
       <li class="row wrap">
         <div class="grow">
           <strong>Extension</strong>
-          <p class="muted small">Add Playwright's extension to that profile.</p>
+          <p class="muted small">
+            {setup.found.hasExtension
+              ? "Playwright's extension connects that profile."
+              : "Add Playwright's extension to that profile, or copy its link to open it there."}
+          </p>
         </div>
-        <button onclick={backend.OpenExtensionPage}>Get Extension</button>
-        <Copy text={setup.extensionUrl} what="link" />
+        {#if setup.found.hasExtension}
+          <span class="ready small">Installed</span>
+        {:else}
+          <button onclick={backend.OpenExtensionPage}>Get Extension</button>
+          <Copy text={setup.extensionUrl} what="link" />
+        {/if}
       </li>
       <li><ExtensionToken place={setup.token} onchange={changed} /></li>
     {/if}
@@ -67,7 +75,7 @@
           <strong>Connection</strong>
           <p class="muted small">
             {mode === "extension"
-              ? "Your browser opens the extension's page. Allow the connection there."
+              ? `Your browser opens the extension's page.${setup.token ? "" : " Allow the connection there."}`
               : "The browser opens, and closes again."}
           </p>
         </div>
@@ -81,6 +89,9 @@
 {/if}
 
 <style>
+  ol {
+    scroll-margin: 16px;
+  }
   .missing {
     background: var(--caution-wash);
   }
