@@ -7,7 +7,6 @@ package host
 import (
 	"errors"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 
 	"deskbridge/backend/engine"
@@ -91,10 +90,8 @@ func (h *Host) End() {
 	}
 }
 
-// Version returns the version that Go stamped into the program from git.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
+// version is set by the linker, to what build/version prints.
+var version = "(devel)"
+
+// Version returns the program's version.
+func Version() string { return version }
