@@ -1,6 +1,9 @@
 version: "3"
 run: once
 
+includes:
+  package: build/package.yml
+
 vars:
   APP_PACKAGES: gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev libturbojpeg0
   TEST_PACKAGES: >-
@@ -9,6 +12,8 @@ vars:
     mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin iproute2 util-linux
     wine wine64 binutils-mingw-w64-x86-64
   APP_TAGS: desktop,production,webkit2_41
+  VERSION: { sh: sh build/version }
+  STAMP: -X deskbridge/backend/host.version={{.VERSION}}
   LINTER: github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 tasks:
@@ -21,11 +26,8 @@ tasks:
   build:
     desc: Build build/bin/deskbridge and build/bin/deskbridge-app
     cmds:
-      - task: page
-      - CGO_ENABLED=0 go build -o build/bin/ ./backend/cmd/deskbridge
-      - >-
-        {{if eq OS "darwin"}}CGO_LDFLAGS="-framework UniformTypeIdentifiers"{{end}}
-        go build -tags {{.APP_TAGS}} {{if eq OS "windows"}}-ldflags -H=windowsgui{{end}} -o build/bin/deskbridge-app{{exeExt}} .
+      - { task: app, vars: { SYSTEM: "{{OS}}", CPU: "{{ARCH}}", TO: build/bin } }
+      - { task: command, vars: { SYSTEM: "{{OS}}", CPU: "{{ARCH}}", TO: build/bin } }
 
   test:
     desc: Lint, build for all three systems, and run the tests
@@ -72,6 +74,28 @@ tasks:
       - task: modules
       - npm --prefix frontend run -s format -- --log-level warn
       - '"$(build/tool {{.LINTER}})" fmt'
+
+  # These two build for SYSTEM and CPU into the folder TO. RELEASE leaves out symbols and the paths of this computer.
+  command:
+    internal: true
+    run: when_changed
+    cmds:
+      - >-
+        GOOS={{.SYSTEM}} GOARCH={{.CPU}} CGO_ENABLED=0
+        go build {{if .RELEASE}}-trimpath -buildmode=pie {{end}}-ldflags "{{.STAMP}}{{if .RELEASE}} -s -w{{end}}" -o {{.TO}}/ ./backend/cmd/deskbridge
+
+  app:
+    internal: true
+    run: when_changed
+    vars:
+      WINDOWS: '{{if eq .SYSTEM "windows"}}yes{{end}}'
+    cmds:
+      - task: page
+      - >-
+        GOOS={{.SYSTEM}} GOARCH={{.CPU}} CGO_ENABLED={{if .WINDOWS}}0{{else}}1{{end}}
+        {{if eq .SYSTEM "darwin"}}CGO_LDFLAGS="-framework UniformTypeIdentifiers" {{end}}go build -tags {{.APP_TAGS}}
+        {{if .RELEASE}}-trimpath -buildmode=pie {{end}}-ldflags "{{.STAMP}}{{if .RELEASE}} -s -w{{end}}{{if .WINDOWS}} -H=windowsgui{{end}}"
+        -o {{.TO}}/deskbridge-app{{if .WINDOWS}}.exe{{end}} .
 
   # Without Apple's SDK the macOS window cannot be linked, so it is built without the Wails tags.
   cross-build:
