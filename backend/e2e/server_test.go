@@ -203,7 +203,7 @@ func TestNewmanPassesTheCollection(t *testing.T) {
 		select {
 		case <-newman.exited:
 			require.Equal(t, 0, newman.wait(), newman.printed())
-			assert.Equal(t, len(action.Catalogue())+5, strings.Count(newman.printed(), "✓"))
+			assert.Equal(t, len(action.Catalogue())+7, strings.Count(newman.printed(), "✓"))
 			assert.Equal(t, 7, answered, "closing, the clipboard twice, the upload, the script, processes and the command")
 			return
 		default:
