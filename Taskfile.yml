@@ -38,11 +38,12 @@ tasks:
       - go test -race -count=1 -timeout 20m -p 1 ./...
 
   bench:
-    desc: Time each action over Matrix, and the picture encoder
+    desc: Time every action through every door, beside cua-driver
     cmds:
       - task: test-setup
-      - build/packages libreoffice-calc libreoffice-gtk3
-      - go test -run '^$' -bench . -benchtime 30x -p 1 ./backend/...
+      - build/packages libreoffice-calc libreoffice-gtk3 imagemagick hsetroot mate-backgrounds
+      - npm --prefix backend/e2e/cua ci --ignore-scripts --no-audit --no-fund --loglevel error
+      - go test -run '^$' -bench '{{.CLI_ARGS | default "."}}' -benchtime 15x -timeout 0 -p 1 ./backend/...
 
   pictures:
     desc: Make the icon and the README's picture again

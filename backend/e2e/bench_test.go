@@ -17,31 +17,27 @@ import (
 	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/require"
-	"github.com/tidwall/gjson"
 )
 
 // measure reports the median time of step, each after prepare and a pause like an agent's.
 func measure(b *testing.B, name string, prepare, step func()) {
-	measureTold(b, name, prepare, func() time.Duration {
-		start := time.Now()
-		step()
-		return time.Since(start)
-	})
-}
-
-// measureTold is measure for a step that times itself.
-func measureTold(b *testing.B, name string, prepare func(), step func() time.Duration) {
 	b.Run(name, func(b *testing.B) {
 		var samples []time.Duration
 		for b.Loop() {
 			prepare()
-			time.Sleep(100 * time.Millisecond)
-			samples = append(samples, step())
+			time.Sleep(agentPause)
+			start := time.Now()
+			step()
+			samples = append(samples, time.Since(start))
 		}
-		slices.Sort(samples)
 		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(samples[len(samples)/2].Seconds()*1000, "median-ms")
+		b.ReportMetric(median(samples), "median-ms")
 	})
+}
+
+// median is in milliseconds.
+func median(samples []time.Duration) float64 {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2].Seconds() * 1000
 }
 
 // residentMiB returns a field of the process's memory, such as VmRSS.
@@ -62,71 +58,21 @@ func randomText(length int, first, last rune) string {
 	return string(text)
 }
 
-// BenchmarkMatrix times round trips as the cloud sees them, with each picture downloaded.
-func BenchmarkMatrix(b *testing.B) {
+// BenchmarkStart times a paired bridge until it is online, and reports its memory when idle.
+func BenchmarkStart(b *testing.B) {
 	s := newComputer(b).withControl()
-	a := s.agent
-	var state gjson.Result
-	act := func(action string, parameters object) {
-		if action != "get_app_state" {
-			parameters = with(parameters, object{"state_id": state.Str})
-		}
-		response := a.call(action, with(parameters, object{"app": screen}))
-		a.download(response.Get("screenshot"))
-		state = response.Get("result.state.state_id")
-	}
-	nothing := func() {}
-	emptyPad := func() {
-		act("get_app_state", nil)
-		act("keypress", object{"keys": []string{"ctrl", "a"}})
-		act("keypress", object{"keys": []string{"delete"}})
-	}
-	typing := func(length int, first, last rune) func() {
-		return func() {
-			text := randomText(length, first, last)
-			act("type_text", object{"text": text})
-			require.Equal(b, text, s.pad.Body())
-		}
-	}
-	quick := func(b *testing.B) {
-		measure(b, "start", func() { s.bridge.signal(syscall.SIGINT) }, func() { s.bridge = s.run("--allow-control") })
-		measure(b, "status", nothing, func() { a.ok("status", nil) })
-		b.Run("idle", func(b *testing.B) {
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(residentMiB(b, s.bridge, "VmRSS"), "MiB")
-		})
-		act("get_app_state", nil)
-		act("type_text", object{"text": randomText(2000, ' ', '~')})
-		measure(b, "click", nothing, func() { act("click", object{"x": 150 + rand.IntN(350), "y": 250 + rand.IntN(100)}) })
-		measure(b, "key", nothing, func() { act("keypress", object{"keys": []string{"left"}}) })
-		measure(b, "observe", func() { s.session.Person("type", "x") }, func() { act("get_app_state", nil) })
-	}
-
-	b.Run("empty journal", quick)
-	measure(b, "type 200", emptyPad, typing(200, ' ', '~'))
-	measure(b, "type 2000", emptyPad, typing(2000, ' ', '~'))
-	measure(b, "type 200 CJK", emptyPad, typing(200, '一', '龥'))
-	for range journal.MaxCommands {
-		a.ok("status", nil)
-	}
-	fillAudit(b, s.storage)
-	b.Run("full journal", quick)
+	measure(b, "start", func() { s.bridge.signal(syscall.SIGINT) }, func() { s.bridge = s.run("--allow-control") })
+	s.agent.ok("status", nil)
+	b.Run("idle", func(b *testing.B) {
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(residentMiB(b, s.bridge, "VmRSS"), "MiB")
+	})
 }
 
-// BenchmarkFoldersAndShell times them over Matrix beside a bare status.
-func BenchmarkFoldersAndShell(b *testing.B) {
+// BenchmarkOutput reports the bridge's peak memory while a command prints much.
+func BenchmarkOutput(b *testing.B) {
 	w := newHeadless(b).withFolder("--shell-auto-approve-minutes", "60")
-	a, nothing := w.agent, func() {}
-	w.write("text.txt", randomText(1<<20, ' ', '~'))
-	for range 100_000 {
-		w.write(fmt.Sprintf("many/%x", rand.Uint64()), "")
-	}
-	syscall.Sync()
-	measure(b, "status", nothing, func() { a.ok("status", nil) })
-	measure(b, "true", nothing, func() { a.ok("run_shell", object{"command": "true"}) })
-	measure(b, "read 16 KiB", nothing, func() { a.ok("read_file", w.at("text.txt", rand.IntN(1<<19))) })
-	measure(b, "list 100000, first page", nothing, func() { a.ok("list_directory", w.at("many", 0)) })
-	measure(b, "list 100000, later page", nothing, func() { a.ok("list_directory", w.at("many", 1+rand.IntN(99_000))) })
+	a := w.agent
 	for _, size := range []string{"100M", "1G", "4G"} {
 		b.Run("print "+size, func(b *testing.B) {
 			w.bridge.signal(syscall.SIGINT)

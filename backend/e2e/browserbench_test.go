@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -53,7 +52,7 @@ func BenchmarkBrowser(b *testing.B) {
 			samples := map[string][]time.Duration{}
 			for b.Loop() {
 				for name, snapshot := range ways {
-					time.Sleep(50 * time.Millisecond)
+					time.Sleep(agentPause)
 					start := time.Now()
 					snapshot()
 					samples[name] = append(samples[name], time.Since(start))
@@ -61,8 +60,7 @@ func BenchmarkBrowser(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			for name, times := range samples {
-				slices.Sort(times)
-				b.ReportMetric(times[len(times)/2].Seconds()*1000, name+"-ms")
+				b.ReportMetric(median(times), name+"-ms")
 			}
 		})
 	}

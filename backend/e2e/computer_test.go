@@ -41,9 +41,11 @@ func newHeadless(t testing.TB) *computer {
 }
 
 func newComputer(t testing.TB) *computer {
-	c := newHeadless(t)
-	c.session = platformtest.NewSession(t)
-	c.env, c.home = c.session.Env, c.session.Home
+	return newHeadless(t).use(platformtest.NewSession(t))
+}
+
+func (c *computer) use(session *platformtest.Session) *computer {
+	c.session, c.env, c.home = session, session.Env, session.Home
 	return c
 }
 

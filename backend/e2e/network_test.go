@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -44,14 +45,16 @@ func isolated(t testing.TB) bool {
 		selector, arguments = "test.bench", append(arguments, "-test.benchtime="+flag.Lookup("test.benchtime").Value.String())
 	}
 	_, subtests, _ := strings.Cut(flag.Lookup(selector).Value.String(), "/")
-	inner := exec.Command("unshare", append(arguments, fmt.Sprintf("-%s=^%s$/(%s)", selector, t.Name(), subtests), "-test.parallel=4", fmt.Sprint("-test.v=", testing.Verbose()))...)
+	subtests = "(" + strings.ReplaceAll(subtests, "/", ")/(") + ")"
+	inner := exec.Command("unshare", append(arguments, fmt.Sprintf("-%s=^%s$/%s", selector, t.Name(), subtests), "-test.parallel=4", fmt.Sprint("-test.v=", testing.Verbose()))...)
 	inner.Env = append(os.Environ(), isolatedVariable+"="+programs)
-	output, err := inner.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	require.NotContains(t, string(output), "no tests to run")
-	if selector == "test.bench" || testing.Verbose() {
-		fmt.Printf("%s", output)
+	var output strings.Builder
+	if inner.Stdout = &output; selector == "test.bench" || testing.Verbose() {
+		inner.Stdout = io.MultiWriter(&output, os.Stdout)
 	}
+	inner.Stderr = inner.Stdout
+	require.NoError(t, inner.Run(), "%s", &output)
+	require.NotContains(t, output.String(), "no tests to run")
 	return false
 }
 

@@ -397,33 +397,3 @@ func TestMindRoomCannotSendAPeersEvents(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(c.home, "ran"))
 	assert.Len(t, gjson.Parse(c.succeed("audit", "--json")).Array(), 1)
 }
-
-func BenchmarkPeers(b *testing.B) {
-	if !isolated(b) {
-		return
-	}
-	for _, way := range []string{"lan", "matrix"} {
-		o := newOffice(b, way == "matrix")
-		mini := o.add("mini", newComputer(b))
-		mini.session.OpenPad()
-		grant := append([]string{"--allow-app", screen}, padGrant...)
-		o.pair(mini, grant...)
-		mini.succeed("server", map[string]string{"lan": "lan", "matrix": "local"}[way])
-		mini.succeed(append([]string{"access", "--for", "local"}, grant...)...)
-		there := (&script{computer: mini.computer, bridge: mini.run("--allow-control", "--log-level", "ERROR")}).discover()
-		s, pad := o.start(), object{"app": platformtest.PadClass}
-		there.bridge.allow("60", func() { s.command(control, on("mini", step("app.focus", pad))) })
-		for where, client := range map[string]*mcpClient{"local": there.connect("1", false), "peer": s.connect("1", false)} {
-			for name, call := range map[string]func() gjson.Result{
-				"screenshot": func() gjson.Result { return client.call("screenshot", object{"app": screen}) },
-				"tree":       func() gjson.Result { return client.call("ui", with(pad, object{"action": "get_tree"})) },
-				"click": func() gjson.Result {
-					return client.call("mouse", with(pad, object{"action": "click", "x": 400, "y": 400}))
-				},
-			} {
-				measureTold(b, way+"/"+name+"/"+where, func() {}, func() time.Duration { return timeOf(b, call()) })
-			}
-		}
-		there.bridge.signal(syscall.SIGTERM)
-	}
-}

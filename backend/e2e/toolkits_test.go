@@ -70,6 +70,11 @@ func TestNoteIsWrittenAndSavedByElementsAlone(t *testing.T) {
 
 // withChromium opens a page, which posts what its form holds to the channel.
 func (c *computer) withChromium(rows int) (app, <-chan url.Values) {
+	posted := c.installChromium(rows)
+	return c.withApp("chromium").launch(), posted
+}
+
+func (c *computer) installChromium(rows int) <-chan url.Values {
 	posted := make(chan url.Values, 1)
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost && r.ParseForm() == nil {
@@ -93,7 +98,7 @@ func (c *computer) withChromium(rows int) (app, <-chan url.Values) {
 		flags += " --no-sandbox"
 	}
 	c.install("chromium", "Name=Chromium\nStartupWMClass=chromium\nExec=chromium "+flags+" "+site.URL)
-	return c.withApp("chromium").launch(), posted
+	return posted
 }
 
 func TestFormOnALargePageIsSentByElementsAlone(t *testing.T) {

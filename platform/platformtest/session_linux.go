@@ -39,14 +39,14 @@ const busConfig = `<busconfig><type>session</type><listen>unix:tmpdir=%s</listen
 func NewServer(t testing.TB, arguments ...string) string {
 	t.Helper()
 	screen := fmt.Sprintf("%dx%dx24", ScreenWidth, ScreenHeight)
-	arguments = append(arguments, "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset")
+	arguments = append([]string{"-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"}, arguments...)
 	return ":" + (&Session{t: t}).firstLine("Xvfb", arguments...)
 }
 
-// NewSession starts a desktop.
-func NewSession(t testing.TB) *Session {
+// NewSession starts a desktop, with extra arguments for its Xvfb.
+func NewSession(t testing.TB, arguments ...string) *Session {
 	t.Helper()
-	s := &Session{t: t, Home: ShortTempDir(t), Display: NewServer(t)}
+	s := &Session{t: t, Home: ShortTempDir(t), Display: NewServer(t, arguments...)}
 	s.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "XDG_RUNTIME_DIR=" + s.Home, "LANG=C.UTF-8",
 		"DISPLAY=" + s.Display, "XDG_SESSION_TYPE=x11", "GSETTINGS_BACKEND=memory", "GTK_USE_PORTAL=0",

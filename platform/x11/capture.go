@@ -146,8 +146,13 @@ func (r *repaint) await(ctx context.Context, top platform.WindowID, unpainted []
 	// Toolkits repaint everything when told of an exposure, with no flicker. Older programs leave
 	// their background to the server, so it must then be cleared for them.
 	for _, clearFirst := range []bool{false, true} {
-		r.expose(r.window, clearFirst)
-		unpainted, _ = r.take(unpainted) // The server's part. The program's is still to come.
+		if clearFirst {
+			r.expose(r.window, true)
+		}
+		// The server's part. Were the program asked before this, a quick one would seem to have drawn nothing.
+		if unpainted, _ = r.take(unpainted); !clearFirst {
+			r.expose(r.window, false)
+		}
 		if r.Drain(ctx, top) != nil {
 			return unpainted
 		}
