@@ -43,6 +43,7 @@ func TestNetwork(t *testing.T) {
 	run("DevicesPairAndAreRevoked", devicesPairAndAreRevoked)
 	run("AnyoneGetsInOnlyWhileThePersonSaysSo", anyoneGetsInOnlyWhileThePersonSaysSo)
 	run("PhoneWatchesAndStops", phoneWatchesAndStops)
+	run("StorageOfEachReleaseOpens", storageOfEachReleaseOpens)
 	run("ComputersScreen", computersScreen)
 	run("RealWindowPairsAComputer", realWindowPairsAComputer)
 }
@@ -107,7 +108,7 @@ func (o *office) pair(n *node, grant ...string) {
 	showing.press("y\n")
 	require.Equal(o.t, [2]int{}, [2]int{showing.wait(), typing.wait()})
 	if len(grant) > 0 {
-		n.succeed(append([]string{"access", "--for", "laptop"}, grant...)...)
+		n.succeed(append([]string{"access", "--for", o.laptop.name}, grant...)...)
 	}
 }
 

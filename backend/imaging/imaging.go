@@ -36,10 +36,16 @@ const stripeHeight = 32
 
 // Encoder encodes pictures. The zero value is ready; calls must not overlap.
 type Encoder struct {
+	last          stripeSet
+	asked, fitted Options // Of the last picture.
+}
+
+// stripeSet is a picture at one size and quality.
+type stripeSet struct {
 	seed    maphash.Seed
 	quality int
 	scaler  *scaler
-	stripes []stripe // Of the last picture.
+	stripes []stripe
 }
 
 type stripe struct {
@@ -47,12 +53,19 @@ type stripe struct {
 	jpeg   []byte
 }
 
-// Encode scales and compresses the pixels. Equal pixels give equal bytes.
+// Encode scales and compresses the pixels. Equal pixels, one after the other, give equal bytes.
 func (e *Encoder) Encode(source platform.Pixels, options Options) (Picture, error) {
-	for {
-		picture, err := e.encode(source, options)
+	// A screen that was too dense a moment ago most likely still is. What fitted it is kept while it is nearly needed.
+	if options == e.asked && options != e.fitted {
+		if picture, err := e.last.encode(source, e.fitted); err == nil && len(picture.JPEG) <= options.MaxBytes && len(picture.JPEG) > options.MaxBytes*2/3 {
+			return picture, nil
+		}
+	}
+	for e.asked = options; ; {
+		picture, err := e.last.encode(source, options)
 		switch {
 		case err != nil || options.MaxBytes == 0 || len(picture.JPEG) <= options.MaxBytes:
+			e.fitted = options
 			return picture, err
 		case options.Quality > lowestFittedQuality:
 			options.Quality = max(lowestFittedQuality, options.Quality*options.MaxBytes/len(picture.JPEG)-5)
@@ -65,7 +78,7 @@ func (e *Encoder) Encode(source platform.Pixels, options Options) (Picture, erro
 // lowestFittedQuality still leaves small text legible.
 const lowestFittedQuality = 50
 
-func (e *Encoder) encode(source platform.Pixels, options Options) (Picture, error) {
+func (e *stripeSet) encode(source platform.Pixels, options Options) (Picture, error) {
 	from := image.Pt(source.Width, source.Height)
 	if from.X < 1 || from.Y < 1 {
 		return Picture{}, errors.New("the picture is empty")
@@ -78,7 +91,7 @@ func (e *Encoder) encode(source platform.Pixels, options Options) (Picture, erro
 		size = image.Pt(max(1, (from.X*options.MaxHeight+from.Y/2)/from.Y), options.MaxHeight)
 	}
 	if e.scaler == nil || e.scaler.from != from || e.scaler.to != size || e.quality != options.Quality {
-		*e = Encoder{
+		*e = stripeSet{
 			seed: maphash.MakeSeed(), quality: options.Quality, scaler: newScaler(from, size),
 			stripes: make([]stripe, (size.Y+stripeHeight-1)/stripeHeight),
 		}
@@ -101,7 +114,7 @@ func (e *Encoder) encode(source platform.Pixels, options Options) (Picture, erro
 }
 
 // refresh takes stripes until none is left, and encodes those that changed.
-func (e *Encoder) refresh(source platform.Pixels, next *atomic.Int32) error {
+func (e *stripeSet) refresh(source platform.Pixels, next *atomic.Int32) error {
 	var buffers scaleBuffers
 	for i := int(next.Add(1)) - 1; i < len(e.stripes); i = int(next.Add(1)) - 1 {
 		top, bottom := i*stripeHeight, min((i+1)*stripeHeight, e.scaler.to.Y)

@@ -89,6 +89,22 @@ func TestReusedStripesNeverShowAnOldPicture(t *testing.T) {
 	})
 }
 
+func TestDensePictureFitsAndAPlainOneGetsItsQualityBack(t *testing.T) {
+	var encoder Encoder
+	options, random := Options{MaxWidth: 500, Quality: 90, MaxBytes: 40_000}, rand.New(rand.NewPCG(7, 8))
+	for range 3 {
+		picture, err := encoder.Encode(paint(500, 300, noise(random)), options)
+		require.NoError(t, err)
+		assert.LessOrEqual(t, len(picture.JPEG), options.MaxBytes)
+	}
+	plain := paint(500, 300, func(x, _ int) [3]byte { return [3]byte{byte(x)} })
+	after, err := encoder.Encode(plain, options)
+	require.NoError(t, err)
+	fresh, err := new(Encoder).Encode(plain, options)
+	require.NoError(t, err)
+	assert.Equal(t, fresh, after)
+}
+
 func TestScalingIsTheAreaAverage(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 50 {
