@@ -11,6 +11,8 @@ import (
 
 	"deskbridge/backend/action"
 	"deskbridge/platform"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // answerLimit is how long a program gets for each thing that is asked of one element.
@@ -32,6 +34,19 @@ func (g *gesture) inspect(seen action.Element) (platform.Element, error) {
 	return now, nil
 }
 
+// inspectWithHolders asks about all of them at once, since each takes several round trips.
+func (g *gesture) inspectWithHolders(seen action.Element) (platform.Element, error) {
+	var holders errgroup.Group
+	for above := seen.Parent; above > 0; above = g.state.elements[above].Parent {
+		holders.Go(func() error {
+			_, err := g.inspect(g.state.elements[above])
+			return err
+		})
+	}
+	now, err := g.inspect(seen)
+	return now, cmp.Or(holders.Wait(), err)
+}
+
 // onElement runs a gesture on an element that is unchanged, like those that hold it, and enabled.
 func (a *Apps) onElement(call action.Call, aim action.Aim, named action.Pick, steps func(*gesture, platform.Element) error) (action.None, error) {
 	from, seen, err := a.pick(call, aim, named)
@@ -46,12 +61,7 @@ func (a *Apps) onElement(call action.Call, aim action.Aim, named action.Pick, st
 				return err
 			}
 		}
-		for above := seen.Parent; above > 0; above = g.state.elements[above].Parent {
-			if _, err := g.inspect(g.state.elements[above]); err != nil {
-				return err
-			}
-		}
-		switch now, err := g.inspect(seen); {
+		switch now, err := g.inspectWithHolders(seen); {
 		case err != nil:
 			return err
 		case now.Value != seen.Value && !g.state.touched[seen.ID]:
