@@ -58,10 +58,11 @@ const maxName = 32
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // CleanName makes a computer's name of a host name, or of anything. It can then be shown, typed and told from an address.
+// A clean name stays as it is, which a pairing relies on.
 func CleanName(name string) string {
 	name, _, _ = strings.Cut(name, ".")
-	name = strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
-	if name = name[:min(len(name), maxName)]; agentapi.MeansHere(name) {
+	name = strings.TrimLeft(notInName.ReplaceAllString(name, "-"), "-")
+	if name = strings.TrimRight(name[:min(len(name), maxName)], "-"); agentapi.MeansHere(name) {
 		return "computer"
 	}
 	return name

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -98,6 +99,8 @@ func TestCodesAndNamesAreReadAsPeopleWriteThem(t *testing.T) {
 	for given, want := range map[string]string{"Ada's MacBook.local": "Ada-s-MacBook", "LOCAL": "computer", "\x1b[2J": "2J", "日本": "computer", "id:1": "id-1"} {
 		assert.Equal(t, want, CleanName(given))
 	}
+	cutAtADash := CleanName(strings.Repeat("a", maxName-1) + "-b")
+	assert.Equal(t, cutAtADash, CleanName(cutAtADash), "both ends of a pairing must come to one name")
 }
 
 func FuzzInvitation(f *testing.F) {
