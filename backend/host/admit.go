@@ -77,9 +77,13 @@ func (b *Bridge) dismiss(matches func(settings.Caller) bool) {
 	b.mu.Lock()
 	gone := slices.DeleteFunc(slices.Clone(b.callers), func(c settings.Caller) bool { return !matches(c) })
 	b.callers = slices.DeleteFunc(b.callers, matches)
+	for _, c := range gone {
+		delete(b.seen, idOf(c))
+	}
 	b.mu.Unlock()
 	if slices.ContainsFunc(gone, settings.Caller.IsLocal) {
 		b.shutServer()
+		b.peers.Release()
 	}
 	for _, c := range gone {
 		b.engine.Cancel(func(run engine.Run) bool { return run.Caller == idOf(c) }, errDismissed)

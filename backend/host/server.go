@@ -129,6 +129,7 @@ func (b *Bridge) followToken() error {
 	if err != nil {
 		token = rand.Text() // The old one must end all the same.
 	}
+	defer b.peers.Release()
 	return errors.Join(err, server.SetToken(token), b.authority.RevokeLease(agentapi.Local), b.authority.RevokeShell(agentapi.Local))
 }
 

@@ -65,8 +65,8 @@ func (d *Directory) Remove(matches func(Computer) bool) (gone []Computer) {
 	return gone
 }
 
-// Release is this computer's Stop, for what its agents have on others: each that can be reached ends
-// their leases and commands there. Their calls must have been cancelled.
+// Release is this computer's Stop, for what its agents have on others: each ends their leases and
+// commands there, now or once it can be reached again. Their calls must have been cancelled.
 func (d *Directory) Release() {
 	for _, p := range d.all() {
 		go p.release()

@@ -72,6 +72,7 @@ func (p *peer) beat(ctx context.Context, seen *string) (beat Beat, err error) {
 	if err := p.client.Do(ctx, http.MethodGet, path, nil, &beat); err != nil {
 		return Beat{}, err
 	}
+	_ = p.settle(ctx) // The next heartbeat or call tries again.
 	return beat, nil
 }
 

@@ -3,6 +3,7 @@ package peers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -29,6 +30,8 @@ type peer struct {
 	wake    chan struct{} // The next heartbeat is not to wait.
 	calls   sync.RWMutex  // Each call holds it for reading.
 	used    atomic.Bool   // It has been called since the last release.
+	owed    atomic.Bool   // A release has not reached it yet.
+	telling chan struct{} // Held while that is sent.
 
 	mu         sync.Mutex
 	computer   Computer
@@ -42,7 +45,7 @@ type peer struct {
 }
 
 func newPeer(computer Computer, options Options) *peer {
-	p := &peer{options: options, computer: computer, heard: time.Now(), wake: make(chan struct{}, 1)}
+	p := &peer{options: options, computer: computer, heard: time.Now(), wake: make(chan struct{}, 1), telling: make(chan struct{}, 1)}
 	p.client = &agentapi.Client{Name: computer.Name, Transport: options.Reach(computer)}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	p.connection, p.disconnect = context.WithCancelCause(p.life)
@@ -133,8 +136,12 @@ func (p *peer) Call(ctx context.Context, call agentapi.Call, data any) agentapi.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(connection, func() { cancel(context.Cause(connection)) })()
+	untold := p.settle(ctx)
 	if why := cmp.Or(context.Cause(ctx), context.Cause(connection)); why != nil {
 		return agentapi.Reply{Error: &agentapi.Problem{Code: action.AsError(why).Code, Message: action.AsError(why).Message}}
+	}
+	if untold != nil {
+		return agentapi.Reply{Error: &agentapi.Problem{Code: action.Unavailable, Message: "Nothing was run. " + untold.Error(), Retryable: true}}
 	}
 	p.used.Store(true)
 	reply := p.send(ctx, call, data)
@@ -193,17 +200,39 @@ func (p *peer) Disconnect() {
 	p.options.Changed()
 }
 
-// release waits for the calls, whose replies are to say that they were halted.
+// release waits for the calls, whose replies are to say that they were halted. One that is online
+// is told even if it has had none, since its person can give a lease unasked.
 func (p *peer) release() {
 	p.calls.Lock()
 	defer p.calls.Unlock()
-	if p.used.Swap(false) {
-		limited, cancel := context.WithTimeout(context.Background(), haltLimit)
-		defer cancel()
-		if err := p.client.Do(limited, http.MethodPost, releasePath, action.None{}, &agentapi.Reply{}); err != nil {
-			p.options.Log.Warn("A peer could not be told to end what agents here have there", "peer", p.described().Name, "cause", err)
-		}
+	if p.used.Swap(false) || p.Info().State == agentapi.Online {
+		p.owed.Store(true)
 	}
+	limited, cancel := context.WithTimeout(context.Background(), haltLimit)
+	defer cancel()
+	if err := p.settle(limited); err != nil {
+		p.options.Log.Warn("A peer has not been told to end what agents here have there", "peer", p.described().Name, "cause", err)
+	}
+}
+
+// settle sends the release that is owed, if any. No call may go out until it has returned nil, or
+// that would run under a lease that the person here has ended.
+func (p *peer) settle(ctx context.Context) error {
+	select {
+	case p.telling <- struct{}{}:
+		defer func() { <-p.telling }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if !p.owed.Load() {
+		return nil
+	}
+	err := p.client.Do(ctx, http.MethodPost, releasePath, action.None{}, &agentapi.Reply{})
+	if problem, failed := errors.AsType[*agentapi.Problem](err); failed && !isRefusal(problem) {
+		return err
+	}
+	p.owed.Store(false)
+	return nil
 }
 
 func (p *peer) close(why error) {
