@@ -133,13 +133,17 @@ func anyoneGetsInOnlyWhileThePersonSaysSo(t *testing.T) {
 		return bridge
 	}
 	assert.Equal(t, 1, open("yes").wait())
+	behindGateway := open("let anyone in")
+	assert.Equal(t, 1, behindGateway.wait())
+	behindGateway.awaitText("a gateway is set", 1)
+	desk.succeed("server", "--gateway", "")
 
 	bridge, anyone := open(" Let anyone in"), desk.visitor()
 	bridge.awaitText(online, 1)
 	assert.Equal(t, folder, anyone.ok("file.roots", nil).Get("0.path").Str)
 	assert.Equal(t, "not_granted", anyone.code("shell.execute", object{"command": "true"}))
 	assert.Equal(t, `["yolo-lan",false]`, anyone.send(t.Context(), "GET", "/api/v1/remote/status", "").Get("[mode,authenticationRequired]").Raw)
-	assert.Equal(t, 403, anyone.status("GET", "/api/v1/info", "", "Host", "desk.example.org"), "a gateway reaches beyond the network")
+	assert.Equal(t, 403, anyone.status("GET", "/api/v1/info", "", "Host", "desk.example.org"))
 	assert.Equal(t, 401, anyone.status("GET", "/api/v1/info", "", "Authorization", "Bearer wrong"))
 	assert.Contains(t, desk.fail("access", "--for", "anyone", "--shell"), "no caller is named")
 

@@ -85,10 +85,16 @@ func (b *Bridge) shutNetwork() {
 // OpenPhrase is what the person types to let anyone on the LAN in.
 const OpenPhrase = "let anyone in"
 
+// A proxy that rewrites the Host header cannot be told from a client on the LAN.
+var errGatewayAhead = errors.New("a gateway is set, which could let in more than this network; shut it down and remove it first")
+
 // OpenToAnyone serves the LAN with no token, under an empty grant of its own, until the bridge ends or changes network.
 func (b *Bridge) OpenToAnyone(typed string) error {
 	if err := CheckOpenPhrase(typed); err != nil {
 		return err
+	}
+	if b.gateway() != "" || b.host.network().Gateway != "" {
+		return errGatewayAhead
 	}
 	if err := b.openNetwork(false); err != nil {
 		return err
@@ -137,10 +143,8 @@ func (b *Bridge) pairedNetwork() *network {
 	return b.network
 }
 
-// gateway is never used without a token, since it reaches beyond the LAN.
 func (b *Bridge) gateway() string {
-	_, open := b.find(isAnyone)
-	if n := b.pairedNetwork(); n != nil && !open {
+	if n := b.pairedNetwork(); n != nil {
 		return n.chosen.Gateway
 	}
 	return ""
