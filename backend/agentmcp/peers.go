@@ -17,7 +17,7 @@ var here = node{agentapi.Here, agentapi.Here}
 // choice is a session's default peer.
 type choice struct {
 	node
-	explicit bool // Otherwise it is the lone peer that the session has been told of.
+	explicit bool // Otherwise it is the lone peer that the session has met.
 }
 
 func (s *server) listPeers(ctx context.Context) ([]agentapi.PeerInfo, error) {
@@ -27,6 +27,11 @@ func (s *server) listPeers(ctx context.Context) ([]agentapi.PeerInfo, error) {
 // resolve returns the computer that a call is for: the one it names, else the session's choice, else
 // the only peer, else with no peers this one. Whatever is in doubt is an error.
 func (s *server) resolve(named string, paired []agentapi.PeerInfo) (node, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.session != "" && s.chosen.id == "" && len(paired) == 1 { // Also when it is named, so that its going is noticed.
+		s.chosen.node = node{paired[0].ID, paired[0].Name}
+	}
 	names := []string{agentapi.Here}
 	for _, peer := range paired {
 		if names = append(names, peer.Name); strings.EqualFold(strings.TrimSpace(named), peer.Name) || named == peer.ID {
@@ -34,8 +39,6 @@ func (s *server) resolve(named string, paired []agentapi.PeerInfo) (node, error)
 		}
 	}
 	all := strings.Join(names, ", ")
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	gone := s.chosen.id != "" && s.chosen.node != here && !slices.ContainsFunc(paired, func(p agentapi.PeerInfo) bool { return p.ID == s.chosen.id })
 	switch {
 	case !agentapi.MeansHere(named):
@@ -53,7 +56,6 @@ func (s *server) resolve(named string, paired []agentapi.PeerInfo) (node, error)
 	case len(paired) > 1:
 		return node{}, action.Errorf(action.Ambiguous, "Several peers are paired and none is the default, so nothing was run. Choose one of %s with deskbridge_use, or pass peer.", all)
 	}
-	s.chosen.node = node{paired[0].ID, paired[0].Name}
 	return s.chosen.node, nil
 }
 
