@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"deskbridge/backend/agentapi"
@@ -76,18 +75,12 @@ func (p *program) discover() *cobra.Command {
 func (p *program) unpair() *cobra.Command {
 	var name string
 	command := p.command("unpair NAME", "Forget a computer, in both directions, or a device", func(_ context.Context, h *host.Host) error {
-		unknown := h.ForgetPeer(name)
-		if unknown == nil {
-			say("Local agents can no longer use %s.", name)
-		} else if !errors.Is(unknown, host.ErrNoSuchPeer) {
-			return unknown
+		used, users, err := h.Part(name)
+		for _, gone := range used {
+			say("Local agents can no longer use %s.", gone)
 		}
-		names, err := h.Unpair(name, settings.Peer, settings.Device)
-		for _, gone := range names {
+		for _, gone := range users {
 			say("%s can no longer use this computer.", gone)
-		}
-		if errors.Is(err, host.ErrNoSuchCaller) {
-			return unknown
 		}
 		return err
 	})

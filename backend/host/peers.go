@@ -80,8 +80,7 @@ func (h *Host) Discover(ctx context.Context) ([]agentapi.Sighting, error) {
 	return peers.Discover(ctx, time.Second, h.ownKey(), h.savedPeers())
 }
 
-// ErrNoSuchPeer is wrapped when a name fits no computer that this one may use.
-var ErrNoSuchPeer = errors.New("no paired computer has the name")
+func noSuchPeer(name string) error { return fmt.Errorf("no paired computer has the name %q", name) }
 
 // ForgetPeer ends this computer's use of another, wherever the bridge runs.
 func (h *Host) ForgetPeer(name string) error {
@@ -89,7 +88,7 @@ func (h *Host) ForgetPeer(name string) error {
 	err := usable.Edit(h.store, func(saved *[]peers.Computer) error {
 		before := len(*saved)
 		if *saved = slices.DeleteFunc(*saved, func(c peers.Computer) bool { return c.Is(name) }); len(*saved) == before {
-			return fmt.Errorf("%w %q", ErrNoSuchPeer, name)
+			return noSuchPeer(name)
 		}
 		return nil
 	})
@@ -102,6 +101,40 @@ func (h *Host) ForgetPeer(name string) error {
 	}
 	bridge.forgetPeer(name)
 	return nil
+}
+
+// Part unpairs a device, or a computer in both directions. A computer can have another name in
+// each, so it is followed by its key. Part returns the names that are gone from each direction.
+func (h *Host) Part(name string) (used, users []string, err error) {
+	callers, err := h.store.Callers()
+	if err != nil {
+		return nil, nil, err
+	}
+	computers, guests, keys := h.savedPeers(), settings.OfKind(callers, settings.Peer, settings.Device), map[string]bool{}
+	for _, c := range computers {
+		keys[c.Key] = keys[c.Key] || c.Is(name)
+	}
+	for _, c := range guests {
+		keys[c.Key] = keys[c.Key] || selects(name, c)
+	}
+	for _, c := range guests {
+		if keys[c.Key] {
+			gone, failure := h.Unpair(string(idOf(c)), c.Kind)
+			users, err = append(users, gone...), errors.Join(err, failure)
+		}
+	}
+	for _, c := range computers {
+		if keys[c.Key] {
+			failure := h.ForgetPeer(c.Info().ID)
+			if err = errors.Join(err, failure); failure == nil {
+				used = append(used, c.Name)
+			}
+		}
+	}
+	if err == nil && len(used)+len(users) == 0 {
+		err = noSuchPeer(name)
+	}
+	return used, users, err
 }
 
 func (b *Bridge) forgetPeer(name string) {
