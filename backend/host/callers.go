@@ -106,14 +106,11 @@ func selected(name string, callers []settings.Caller) ([]settings.Caller, error)
 
 func meansLocal(name string) bool { return strings.EqualFold(name, string(agentapi.Local)) }
 
-// ErrNoSuchCaller is wrapped when a name fits none.
-var ErrNoSuchCaller = errors.New("no caller is named")
-
 func noSuchCaller(name string) error {
 	if name == "" {
 		return ErrNotPaired
 	}
-	return fmt.Errorf("%w %q; deskbridge access lists them", ErrNoSuchCaller, name)
+	return fmt.Errorf("no caller is named %q; deskbridge access lists them", name)
 }
 
 // ChangeAccess edits the saved grant of the callers that name selects: by agent name, shown name or
