@@ -105,7 +105,9 @@ func (d *Door) Call(ctx context.Context, call Call) Reply {
 	if run.ID = call.Key; run.ID == "" {
 		run.ID = rand.Text()
 	}
-	if peer := cmp.Or(order.control.Peer, call.Peer); !MeansHere(peer) {
+	if peer, err := placeOf(order.control.Peer, call.Peer); err != nil {
+		return failed(http.StatusBadRequest, err.Error())
+	} else if !MeansHere(peer) {
 		return d.relay(ctx, peer, call, order)
 	}
 	reply := d.runHere(ctx, call, order)

@@ -19,6 +19,15 @@ func MeansHere(peer string) bool {
 	return peer == "" || strings.EqualFold(peer, Here)
 }
 
+// placeOf returns the peer that a call names, in its arguments or beside them.
+func placeOf(within, beside string) (string, error) {
+	within, beside = strings.TrimSpace(within), strings.TrimSpace(beside)
+	if within != "" && beside != "" && !strings.EqualFold(within, beside) {
+		return "", action.Errorf(action.Invalid, "The call names both %.80q and %.80q as its peer, so nothing was run.", within, beside)
+	}
+	return cmp.Or(within, beside), nil
+}
+
 // Peers are the computers that the local caller can use.
 type Peers interface {
 	List() []PeerInfo
