@@ -43,7 +43,7 @@ func (p *program) access() *cobra.Command {
 		return nil
 	})
 	flags := command.Flags()
-	flags.StringVar(&name, "for", "", "local, or the computer, device or MindRoom agent to change (default: all MindRoom agents)")
+	nameFlag(command, &name, "for", "local, or the `name` of the computer, device or MindRoom agent to change (default: all MindRoom agents)")
 	flags.StringArrayVar(&change.AddApps, "allow-app", nil, "add an app, such as primary-screen (repeatable)")
 	flags.StringArrayVar(&change.RemoveApps, "remove-app", nil, "remove an app (repeatable)")
 	flags.BoolVar(&change.ClearApps, "clear-apps", false, "remove all apps")

@@ -145,6 +145,16 @@ func say(format string, arguments ...any) {
 	fmt.Println(visible.Escape(fmt.Sprintf(format, arguments...)))
 }
 
+// nameFlag adds a flag that says whom or where. A script's unset variable must not come to mean its default.
+func nameFlag(command *cobra.Command, into *string, flag, usage string) {
+	command.Flags().Func(flag, usage, func(given string) error {
+		if *into = given; strings.TrimSpace(given) == "" {
+			return errors.New("give a name, or leave the flag out")
+		}
+		return nil
+	})
+}
+
 func jsonFlag(command *cobra.Command) *bool {
 	return command.Flags().Bool("json", false, "print JSON")
 }

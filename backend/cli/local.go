@@ -50,7 +50,7 @@ func (p *program) call() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&call.Key, "id", "", "name the request, so that repeating it gets the first outcome and does nothing")
-	command.Flags().StringVar(&call.Peer, "peer", "", "the paired computer to run on (default: this one)")
+	nameFlag(command, &call.Peer, "peer", "the paired `computer` to run on (default: this one)")
 	jsonFlag(command) // The reply is always JSON.
 	return command
 }
