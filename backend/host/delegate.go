@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"deskbridge/backend/consent"
@@ -87,13 +88,27 @@ func (s served) AnswerAs(caller consent.CallerID, card string, answer consent.An
 	return s.b.authority.Answer(card, answer)
 }
 
-// askFor shows a peer's card here. What that computer sends is text, whatever it is meant to be.
+// maxCard is far more than a person can read, and little enough that the window still answers.
+const maxCard = 4 << 20
+
+// askFor shows a peer's card here.
 func (b *Bridge) askFor(ctx context.Context, computer string, sent json.RawMessage) (consent.Answer, error) {
-	var card Card
-	if err := json.Unmarshal(sent, &card); err != nil || len(card.Steps) == 0 {
-		return consent.Answer{}, errors.New("the card is not understood")
+	card, err := readCard(sent)
+	if err != nil {
+		return consent.Answer{}, err
 	}
 	card.Computer = computer
+	return b.engine.AskFor(ctx, consent.Relayed{Subject: card, Left: time.Duration(card.SecondsLeft) * time.Second})
+}
+
+// spanKinds are the only ones that a peer's card keeps, since the window takes a kind as a style.
+var spanKinds = []visible.Kind{visible.Plain, visible.Escaped, visible.LineBreak, visible.LookAlike}
+
+// readCard makes text of what a peer sends, whatever it is meant to be.
+func readCard(sent json.RawMessage) (card Card, err error) {
+	if len(sent) > maxCard || json.Unmarshal(sent, &card) != nil || len(card.Steps) == 0 {
+		return Card{}, errors.New("the card is not understood")
+	}
 	texts := []*string{&card.Caller, &card.Risk, &card.Conversation, &card.Warning}
 	for i, step := range card.Steps {
 		texts = append(texts, &card.Steps[i].Action, &card.Steps[i].Risk)
@@ -101,7 +116,10 @@ func (b *Bridge) askFor(ctx context.Context, computer string, sent json.RawMessa
 		for j := range step.Params {
 			param := &card.Steps[i].Params[j]
 			texts, param.Value = append(texts, &param.Name), append([]visible.Span{}, param.Value...)
-			for k := range param.Value {
+			for k, span := range param.Value {
+				if !slices.Contains(spanKinds, span.Kind) {
+					param.Value[k].Kind = visible.Plain
+				}
 				texts = append(texts, &param.Value[k].Text)
 			}
 		}
@@ -109,5 +127,5 @@ func (b *Bridge) askFor(ctx context.Context, computer string, sent json.RawMessa
 	for _, text := range texts {
 		*text = visible.Escape(*text)
 	}
-	return b.engine.AskFor(ctx, consent.Relayed{Subject: card, Left: time.Duration(card.SecondsLeft) * time.Second})
+	return card, nil
 }

@@ -28,7 +28,7 @@
       {#if peer.problem && peer.state !== "online"}<p class="muted small">{peer.problem}</p>{/if}
     </Confirm>
   {/each}
-  {#each unpaired as found (found.address + found.fingerprint)}
+  {#each unpaired as found (found)}
     <div class="row wrap">
       <div class="grow">
         <strong>{found.name}</strong> <span class="muted small">Not paired</span>

@@ -26,7 +26,7 @@
       </div>
       {#if step.params.length > 0}
         <dl>
-          {#each step.params as param (param.name)}
+          {#each step.params as param, place (place)}
             <div class={{ long: param.length > 32 || param.name === "command" }}>
               <dt class="muted small">
                 {labels[param.name] ?? param.name}{param.name === "command" ? `, ${param.length} characters` : ""}
