@@ -40,6 +40,8 @@ func TestNetwork(t *testing.T) {
 		}
 	}
 	run("PeerIsFoundAtItsNewAddress", peerIsFoundAtItsNewAddress)
+	run("LocalAgentsLoseWhatTheyHaveOnPeers", localAgentsLoseWhatTheyHaveOnPeers)
+	run("UnpairingFollowsTheKey", unpairingFollowsTheKey)
 	run("DevicesPairAndAreRevoked", devicesPairAndAreRevoked)
 	run("AnyoneGetsInOnlyWhileThePersonSaysSo", anyoneGetsInOnlyWhileThePersonSaysSo)
 	run("PhoneWatchesAndStops", phoneWatchesAndStops)
@@ -215,20 +217,22 @@ func oneClientUsesThreeComputers(t *testing.T, o *office) {
 	s.ok(control, on("mini", step("element.setValue", object{"name": "Body", "value": long[:30_000]}), step("element.setValue", object{"name": "Title", "value": long[:12_000]})))
 	platformtest.Becomes(t, long[:30_000], miniPad.Body)
 	assert.Equal(t, "desk", gjson.Get(o.laptop.succeed("call", "--peer", "desk", "system.info"), "peer").Str)
+	assert.Contains(t, o.laptop.fail("call", "--peer", "desk", control, encode(on("local", aClick))), `both \"local\" and \"desk\"`)
 
 	assert.Contains(t, m.ok("deskbridge_disconnect", nil), "Disconnected from mini, desk")
 	assert.Contains(t, m.ok("deskbridge_status", nil), "Open connections: none")
 	assert.Contains(t, m.ok("app", object{"action": "list"}), "[on mini] ")
 
 	// Unpaired at the laptop, the default is gone, and neither the other peer nor the laptop takes its place.
-	lone := s.connect("1", false)
+	lone, naming := s.connect("1", false), s.connect("1", false)
 	o.laptop.succeed("peer", "unpair", "desk")
 	assert.Contains(t, lone.ok("app", object{"action": "list"}), "[on mini] ")
+	naming.ok("app", object{"action": "list", "peer": "mini"})
 	halted := s.later(control, on("mini", aClick, aWait, aClick))
 	miniBridge.awaitClicks(2)
 	o.laptop.succeed("peer", "unpair", "mini")
 	assert.Regexp(t, haltedInTheMiddle, statuses((<-halted).Get("data")))
-	for _, session := range []*mcpClient{m, lone} {
+	for _, session := range []*mcpClient{m, lone, naming} {
 		assert.Contains(t, session.refused("app", object{"action": "list"}), "mini, is no longer paired")
 		assert.Contains(t, session.refused("greet", nil), "mini, is no longer paired")
 	}
@@ -379,6 +383,35 @@ func peerIsFoundAtItsNewAddress(t *testing.T) {
 	mini.succeed("server", "local")
 	s.awaitStates("connecting")
 	assert.Equal(t, "unavailable", s.code(control, on("mini", aClick)))
+}
+
+func localAgentsLoseWhatTheyHaveOnPeers(t *testing.T) {
+	o := newOffice(t, false)
+	mini := o.add("mini", newHeadless(t))
+	o.pair(mini, "--shell")
+	o.laptop.succeed("server", "lan")
+	bridge, s := mini.run(), o.start()
+	autoApproves := func() bool {
+		return gjson.Get(mini.succeed("status", "--json"), `callers.#(kind=="peer").autoApproveSeconds`).Int() > 0
+	}
+	for _, ending := range []string{"--new-token", "off"} {
+		bridge.allow("15", func() { s.discover().ok(control, on("mini", step("shell.execute", object{"command": "true"}))) })
+		require.True(t, autoApproves())
+		o.laptop.succeed("server", ending)
+		platformtest.Becomes(t, false, autoApproves)
+	}
+}
+
+func unpairingFollowsTheKey(t *testing.T) {
+	o := newOffice(t, false)
+	mini := o.add("mini", newHeadless(t))
+	o.pair(mini)
+	mini.succeed("peer", "name", "renamed")
+	o.laptop.succeed("server", "lan")
+	(&office{t: t, laptop: mini}).pair(o.laptop)
+	assert.Equal(t, "Local agents can no longer use mini.\nComputer renamed can no longer use this computer.\n", o.laptop.succeed("peer", "unpair", "mini"))
+	assert.Contains(t, o.laptop.succeed("peer"), "Nothing is paired")
+	assert.Contains(t, o.laptop.fail("peer", "unpair", "mini"), "no paired computer has the name")
 }
 
 func TestMindRoomCannotSendAPeersEvents(t *testing.T) {
