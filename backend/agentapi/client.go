@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/textproto"
+	"sync"
 	"sync/atomic"
 
 	"deskbridge/backend/action"
@@ -27,7 +28,8 @@ type Client struct {
 // MaxReply bounds what is read of a response.
 const MaxReply = 128 << 20
 
-// Call carries out a command. The reply's data is decoded into data, if that is not nil.
+// Call carries out a command. The reply's data is decoded into data, if that is not nil. No progress
+// is reported once it has returned.
 func (c *Client) Call(ctx context.Context, call Call, data any) Reply {
 	headers := http.Header{sessionHeader: {call.Session}, doorHeader: {call.Door}}
 	if call.Key != "" {
@@ -38,9 +40,12 @@ func (c *Client) Call(ctx context.Context, call Call, data any) Reply {
 	}
 	if call.Progress != nil {
 		headers.Set(progressHeader, "1")
+		var open sync.RWMutex // The transport can still report on a request that has been given up.
+		defer open.Lock()
 		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got1xxResponse: func(_ int, interim textproto.MIMEHeader) error {
 			var progress Progress
-			if json.Unmarshal([]byte(interim.Get(progressHeader)), &progress) == nil {
+			if json.Unmarshal([]byte(interim.Get(progressHeader)), &progress) == nil && open.TryRLock() {
+				defer open.RUnlock()
 				call.Progress(progress)
 			}
 			return nil

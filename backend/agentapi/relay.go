@@ -18,10 +18,11 @@ func (d *Door) relay(ctx context.Context, name string, call Call, o order) Reply
 		return d.refusal(err)
 	}
 	o.run.Peer, o.control.Peer = peer.Info().Name, ""
-	sent := Call{Name: ControlCommand, Key: o.run.ID, Args: action.ObjectOf(o.control), Session: call.Session, Progress: call.Progress}
+	sent := Call{Name: ControlCommand, Key: o.run.ID, Args: action.ObjectOf(o.control), Session: call.Session}
 
 	var reply *Reply
-	report := d.engine.Relay(ctx, o.run, func(ctx context.Context) engine.Report {
+	report := d.engine.Relay(ctx, o.run, func(ctx context.Context, advance func(int)) engine.Report {
+		sent.Progress = o.follow(call.Progress, advance)
 		reply = new(o.complete(peer.Call(ctx, sent, o.data())))
 		return o.reportOf(*reply)
 	})
@@ -30,6 +31,24 @@ func (d *Door) relay(ctx context.Context, name string, call Call, o order) Reply
 	}
 	reply.Peer = o.run.Peer
 	return *reply
+}
+
+// follow returns what is to be told of a peer's progress, or nil. A single step's is not worth a
+// message of its own unless the caller asks.
+func (o order) follow(caller func(Progress), advance func(step int)) func(Progress) {
+	if advance == nil || caller == nil && len(o.run.Steps) == 1 {
+		return caller
+	}
+	return func(p Progress) {
+		if p == progressOf(o.run.Steps, engine.Asking) {
+			advance(engine.Asking)
+		} else {
+			advance(min(max(p.Step, 0), len(o.run.Steps)-1))
+		}
+		if caller != nil {
+			caller(p)
+		}
+	}
 }
 
 // data returns what a peer's data is decoded into.

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/httptrace"
+	"net/textproto"
 	"strings"
 	"testing"
 
 	"deskbridge/backend/action"
+	"deskbridge/backend/engine"
 
 	"github.com/stretchr/testify/require"
 )
@@ -16,6 +19,37 @@ type canned string
 
 func (c canned) RoundTrip(*http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, ContentLength: int64(len(c)), Body: io.NopCloser(strings.NewReader(string(c)))}, nil
+}
+
+func TestPeersProgressStaysWithinTheRun(t *testing.T) {
+	o, err := Control{Actions: []action.Written{{Action: "screen.capture"}, {Action: "app.focus"}}}.order()
+	require.NoError(t, err)
+	var shown []int
+	told := o.follow(nil, func(step int) { shown = append(shown, step) })
+	for _, p := range []Progress{progressOf(o.run.Steps, engine.Asking), progressOf(o.run.Steps, 1), {Step: -2}, {Step: 99}} {
+		told(p)
+	}
+	require.Equal(t, []int{engine.Asking, 1, 0, 1}, shown)
+}
+
+// slow is a computer that keeps the means to report progress.
+type slow struct{ trace *httptrace.ClientTrace }
+
+func (s *slow) RoundTrip(r *http.Request) (*http.Response, error) {
+	s.trace = httptrace.ContextClientTrace(r.Context())
+	s.report()
+	return nil, io.ErrUnexpectedEOF
+}
+
+func (s *slow) report() {
+	_ = s.trace.Got1xxResponse(http.StatusProcessing, textproto.MIMEHeader{progressHeader: {"{}"}})
+}
+
+func TestNoProgressFollowsTheReply(t *testing.T) {
+	computer, reports := &slow{}, 0
+	(&Client{Transport: computer}).Call(t.Context(), Call{Progress: func(Progress) { reports++ }}, nil)
+	computer.report()
+	require.Equal(t, 1, reports)
 }
 
 // Whatever a peer says, its caller gets one status for each step that was sent, or an error.

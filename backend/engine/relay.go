@@ -10,8 +10,9 @@ import (
 )
 
 // Relay watches over a run that send carries to the peer that the run names. It is shown and audited
-// here too, and Stop ends the context of send.
-func (e *Engine) Relay(ctx context.Context, run Run, send func(context.Context) Report) Report {
+// here too, and Stop ends the context of send. That is given a function like [Run.Progress], or nil
+// if nobody can watch.
+func (e *Engine) Relay(ctx context.Context, run Run, send func(context.Context, func(step int)) Report) Report {
 	x := &execution{Engine: e, run: run}
 	ctx, x.cancel = context.WithCancelCause(ctx)
 	defer x.cancel(nil)
@@ -30,7 +31,11 @@ func (e *Engine) Relay(ctx context.Context, run Run, send func(context.Context) 
 	began, decision := time.Now(), "sent to "+run.Peer
 	entry := e.observers.Feed.add(run, func() []action.Step { return run.Steps })
 	e.observers.Feed.advance(entry, 0)
-	report := send(ctx)
+	var advance func(int)
+	if entry != nil {
+		advance = func(step int) { e.observers.Feed.advance(entry, step) }
+	}
+	report := send(ctx, advance)
 	for i, outcome := range report.Steps {
 		e.audit(run, i, began, decision, outcome.Status)
 	}

@@ -7,7 +7,7 @@
   const { run }: { run: Activity } = $props();
   const title = $derived.by(() => {
     if (run.actions.length <= 1) return titleOf(run.actions[0] ?? "Unknown action");
-    if (run.state !== "running" || run.peer) return count(run.actions.length, "step");
+    if (run.state !== "running") return count(run.actions.length, "step");
     return `Step ${run.current + 1} of ${run.actions.length}: ${titleOf(run.actions[run.current] ?? "")}`;
   });
 </script>
