@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -108,7 +109,11 @@ func (d *Door) administer(ctx context.Context, call Call) (reply Reply, known bo
 		err   error
 		local = CallerOf(ctx).ID == Local
 	)
-	switch strings.ToLower(call.Name) {
+	name := strings.ToLower(call.Name)
+	if slices.Contains([]string{ListPeers, DiscoverPeers, DisconnectPeer}, name) && !MeansHere(call.Peer) {
+		return failed(http.StatusBadRequest, "That command is about this computer's peers, and cannot run on one."), true
+	}
+	switch name {
 	case ListPeers:
 		if data, err = new([]PeerInfo{}), action.DecodeExplained(call.Args, &action.None{}); local {
 			data = new(d.peers.List())

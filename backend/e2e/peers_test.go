@@ -218,6 +218,7 @@ func oneClientUsesThreeComputers(t *testing.T, o *office) {
 	platformtest.Becomes(t, long[:30_000], miniPad.Body)
 	assert.Equal(t, "desk", gjson.Get(o.laptop.succeed("call", "--peer", "desk", "system.info"), "peer").Str)
 	assert.Contains(t, o.laptop.fail("call", "--peer", "desk", control, encode(on("local", aClick))), `both \"local\" and \"desk\"`)
+	assert.Contains(t, o.laptop.fail("call", "--peer", "desk", "peers.list"), "cannot run on one")
 
 	assert.Contains(t, m.ok("deskbridge_disconnect", nil), "Disconnected from mini, desk")
 	assert.Contains(t, m.ok("deskbridge_status", nil), "Open connections: none")
