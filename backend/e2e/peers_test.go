@@ -44,10 +44,11 @@ func TestNetwork(t *testing.T) {
 	run("UnpairingFollowsTheKey", unpairingFollowsTheKey)
 	run("DevicesPairAndAreRevoked", devicesPairAndAreRevoked)
 	run("AnyoneGetsInOnlyWhileThePersonSaysSo", anyoneGetsInOnlyWhileThePersonSaysSo)
-	run("PhoneWatchesAndStops", phoneWatchesAndStops)
 	run("StorageOfEachReleaseOpens", storageOfEachReleaseOpens)
-	run("ComputersScreen", computersScreen)
 	run("RealWindowPairsAComputer", realWindowPairsAComputer)
+	// These run alone, since Chromium drops its requests whenever another test adds a network.
+	t.Run("PhoneWatchesAndStops", phoneWatchesAndStops)
+	t.Run("ComputersScreen", computersScreen)
 }
 
 // office is computers that share a network, or else only a homeserver.
