@@ -27,7 +27,7 @@ func OpenAPI() any {
 			"ok": object{"const": true}, "data": data, "requestId": object{"type": "string"}, "peer": object{"type": "string"},
 		}}
 		return object{"post": object{
-			"operationId": id, "summary": summary, "parameters": []any{ref("parameters", "IdempotencyKey")},
+			"operationId": id, "summary": summary, "parameters": []any{ref("parameters", "IdempotencyKey"), ref("parameters", "Peer")},
 			"requestBody": jsonBody("The arguments", arguments),
 			"responses":   object{"200": jsonBody("Done; a run has started and ended", reply), "422": ref("responses", "Refused"), "4XX": ref("responses", "BadRequest")},
 		}}
@@ -80,7 +80,7 @@ func OpenAPI() any {
 			"parameters": object{"IdempotencyKey": object{
 				"name": "Idempotency-Key", "in": "header", "schema": object{"type": "string", "maxLength": 256},
 				"description": "A repeat with the same key gets the first outcome, and does nothing",
-			}},
+			}, "Peer": object{"name": "Deskbridge-Peer", "in": "header", "schema": object{"type": "string"}, "description": "A paired computer to run on"}},
 		},
 	}
 }
