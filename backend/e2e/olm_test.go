@@ -127,9 +127,11 @@ func (d *olmDevice) await(what string, wanted func(gjson.Result) bool) gjson.Res
 	}
 }
 
-func (d *olmDevice) sync() {
+func (d *olmDevice) sync() { d.syncWithin(time.Second) }
+
+func (d *olmDevice) syncWithin(wait time.Duration) {
 	const eventLimit = 65_536
-	batch := d.api("GET", "/sync?timeout=1000&since="+url.QueryEscape(d.since), nil)
+	batch := d.api("GET", fmt.Sprintf("/sync?timeout=%d&since=%s", wait.Milliseconds(), url.QueryEscape(d.since)), nil)
 	d.since = batch.Get("next_batch").String()
 	for _, event := range batch.Get("to_device.events").Array() {
 		require.Equal(d.t, "m.room.encrypted", event.Get("type").String())

@@ -56,8 +56,13 @@ func status(err error) int {
 
 // guarded reports whether a request was turned away by something in front of the homeserver.
 func guarded(err error) bool {
+	return turnsAway(status(err)) && !fromHomeserver(err)
+}
+
+// fromHomeserver reports whether a refusal is in Matrix's own words.
+func fromHomeserver(err error) bool {
 	failure, _ := errors.AsType[mautrix.HTTPError](err)
-	return turnsAway(status(err)) && (failure.RespError == nil || !strings.HasPrefix(failure.RespError.ErrCode, "M_"))
+	return failure.RespError != nil && strings.HasPrefix(failure.RespError.ErrCode, "M_")
 }
 
 func turnsAway(status int) bool {
@@ -73,7 +78,8 @@ func passing(err error) bool {
 		return false
 	}
 	code := status(err)
-	return guarded(err) || code < 400 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
+	unrouted := code == http.StatusNotFound && !fromHomeserver(err) // A proxy says so while the server behind it restarts.
+	return guarded(err) || unrouted || code < 400 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
 }
 
 // The waits between attempts. The longest keeps reconnection within three seconds.

@@ -113,8 +113,7 @@ func (c *Channel) encrypt(tx *journal.Tx, to Pin, kind string, content []byte) (
 	return json.Marshal(map[string]map[id.UserID]map[id.DeviceID]envelope{"messages": {to.User: {to.Device: sealed}}})
 }
 
-// decrypt returns errWedged, having stored nothing, when the message cannot be read. That includes
-// a replay, which looks just like a sender whose store was restored from a backup.
+// decrypt returns errWedged, having stored nothing, when the message cannot be read.
 func decrypt(tx *journal.Tx, peer id.Curve25519, message ciphertext) ([]byte, error) {
 	known, err := sessions(tx, peer, maxSessions)
 	if err != nil {

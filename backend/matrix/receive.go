@@ -39,6 +39,10 @@ func (c *Channel) receive(ctx context.Context, handler Handler) error {
 	online, failures := false, 0
 	for {
 		next, err := c.sync(ctx, since, online)
+		if status(err) == http.StatusBadRequest && since != "" { // As after the homeserver's restore from a backup.
+			since = ""
+			continue
+		}
 		if err != nil {
 			if ctx.Err() != nil || !passing(err) {
 				return c.explain(err)
@@ -60,7 +64,7 @@ func (c *Channel) receive(ctx context.Context, handler Handler) error {
 			}
 		}
 		// The next sync acknowledges the batch. After a crash before this write, its events come
-		// again and no longer decrypt.
+		// again, and are known as repeats.
 		if next.Next != since {
 			since = next.Next
 			if err := c.db.WriteLazily(func(tx *journal.Tx) error { return tx.Exec("UPDATE matrix_device SET sync_token = ?", since) }); err != nil {
@@ -106,7 +110,7 @@ func (c *Channel) take(ctx context.Context, raw json.RawMessage, handler Handler
 	for attempt := 0; ; attempt++ {
 		err := c.db.Write(func(tx *journal.Tx) error { return c.open(tx, from, peer, message, handler) })
 		switch {
-		case err == nil:
+		case err == nil, errors.Is(err, errRepeated):
 			return nil
 		case errors.Is(err, errWedged):
 			c.log.Warn("Could not decrypt a message; starting a new session", "from", from.User)
@@ -150,7 +154,13 @@ func (c *Channel) open(tx *journal.Tx, from Pin, peer id.Curve25519, message cip
 		return journal.ErrFull
 	}
 	plain, err := decrypt(tx, peer, message)
+	if errors.Is(err, errWedged) {
+		return whyUnreadable(tx, message)
+	}
 	if err != nil {
+		return err
+	}
+	if err := noteHeard(tx, message); err != nil {
 		return err
 	}
 	var inner payload

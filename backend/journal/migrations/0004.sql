@@ -1,0 +1,5 @@
+-- The digests of the newest Olm messages that were decrypted.
+CREATE TABLE matrix_heard (
+    id     INTEGER PRIMARY KEY,
+    digest BLOB NOT NULL
+) STRICT;
