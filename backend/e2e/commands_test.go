@@ -101,7 +101,8 @@ func TestCrashLeavesAnUnknownOutcomeAndLosesNoQueuedCommand(t *testing.T) {
 	a.picture(a.response(queued))
 	assert.Equal(t, "unknown", a.ok("request_status", object{"request_id": drag["request_id"]}).Get("state").Str)
 	assert.Equal(t, "unknown", a.exchange(drag).Get("result.action_outcome").Str)
-	require.Len(t, s.pad.Events(), 2, "one press, and its release at the next start")
+	platformtest.Eventually(t, "the release", func() bool { return len(s.pad.Events()) > 1 })
+	require.Len(t, s.pad.Events(), 2, "one press, and its release")
 	assert.Contains(t, s.pad.Events()[1], "release 1")
 }
 

@@ -24,6 +24,7 @@ type input struct {
 	button     byte        // The button that PressButton left down, or zero.
 	lentKeys   []byte      // Unused keycodes that now stand for characters of ours.
 	clicked    atomic.Bool // A button was released since the last awaitReplay.
+	will       will
 }
 
 // XTEST's requests.
@@ -167,6 +168,7 @@ func (d *Desktop) PressButton(button platform.Button) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.button = number
+	in.will.add(in.socket, in.event(nil, xproto.ButtonRelease, number))
 	return in.socket.send(in.event(nil, xproto.ButtonPress, number))
 }
 
@@ -175,6 +177,7 @@ func (d *Desktop) Release() error {
 	in := &d.input
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	defer in.will.clear()
 	if button := in.button; button != 0 {
 		in.button = 0
 		in.clicked.Store(true)

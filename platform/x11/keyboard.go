@@ -155,7 +155,10 @@ func (d *Desktop) strike(t *typist, strokes []stroke) error {
 	in := &d.input
 	var batch []byte
 	if t.changed {
-		in.lentKeys = slices.Collect(maps.Keys(t.lent))
+		first := len(in.lentKeys) == 0
+		if in.lentKeys = slices.Collect(maps.Keys(t.lent)); first {
+			in.will.add(in.socket, d.unbindLentKeys(t.layout))
+		}
 		batch = in.bind(d.noteLentKeys(batch, in.lentKeys), t.layout, t.lent)
 	}
 	locks := t.state.lockedModifiers &^ numLock
@@ -196,12 +199,17 @@ func (d *Desktop) returnLentKeys() error {
 	if err != nil {
 		return err
 	}
+	batch := d.unbindLentKeys(layout)
+	in.lentKeys = nil
+	return in.socket.send(batch)
+}
+
+func (d *Desktop) unbindLentKeys(layout keymap) []byte {
 	unused := map[byte][2]keysym{}
-	for _, keycode := range in.lentKeys {
+	for _, keycode := range d.input.lentKeys {
 		unused[keycode] = [2]keysym{}
 	}
-	in.lentKeys = nil
-	return in.socket.send(d.noteLentKeys(in.bind(nil, layout, unused), nil))
+	return d.noteLentKeys(d.input.bind(nil, layout, unused), nil)
 }
 
 // noteLentKeys appends a request that records the lent keycodes for recoverInput.
