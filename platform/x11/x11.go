@@ -141,6 +141,9 @@ func (d *Desktop) readEvents() {
 		switch event := event.(type) {
 		case nil:
 			if failure == nil {
+				if locked := d.locked.Load(); locked != nil { // The person can no longer watch, nor reach the corner.
+					(*locked)()
+				}
 				return
 			}
 			// A request without a reply failed, as happens when its window has just closed.
@@ -192,6 +195,7 @@ func (d *Desktop) Claim(holder string) error {
 // Close implements [platform.Desktop].
 func (d *Desktop) Close() {
 	_ = d.Release() // It fails only when the server has gone, and with it everything held.
+	d.input.will.dismiss()
 	d.input.socket.close()
 	d.person.close()
 	d.conn.Close()
