@@ -84,6 +84,7 @@ func (f *wailsFrame) begin(w *Window, background bool) {
 	// Wails takes these as a click on the close button, which may only hide the window.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	reviveWebView()
 	f.prepareNotifications()
 	f.tray.open(trayActions{show: f.show, quit: f.Quit, stop: func() { _ = w.Stop() }}) // With no bridge there is nothing to stop.
 	if background {
