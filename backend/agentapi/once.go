@@ -139,7 +139,7 @@ func (d *Door) complete(o order, report engine.Report) Reply {
 	}
 	body, _ := json.Marshal(kept)
 	// If this is lost, the run counts as interrupted, and is still never started again.
-	if err := d.db.WriteLazily(func(tx *journal.Tx) error { return tx.CompleteCommand(o.run.Command, body) }); err != nil {
+	if err := d.db.Complete(o.run.Command, body); err != nil {
 		d.log.Error("Could not store a reply", "cause", err)
 	}
 	return reply

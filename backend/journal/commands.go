@@ -3,6 +3,7 @@ package journal
 import (
 	"database/sql"
 	"errors"
+	"slices"
 )
 
 // Limits of the journal. Past them the oldest completed commands and the least recent marks go.
@@ -42,6 +43,9 @@ func (tx *Tx) scanCommand(row Row, c *Command) error {
 	if err == nil {
 		c.Body, err = tx.Cipher().Open(c.Body)
 	}
+	if reply, answered := tx.db.unstored[c.ID]; answered {
+		c.State, c.Body = Completed, reply
+	}
 	return err
 }
 
@@ -56,7 +60,8 @@ func (tx *Tx) FindCommand(origin, requestID string) (c Command, found bool, err 
 
 // UnfinishedCommands lists the commands that have no reply, of the origins with a prefix, oldest first.
 func (tx *Tx) UnfinishedCommands(prefix string) ([]Command, error) {
-	return Select(tx, tx.scanCommand, "SELECT "+commandColumns+" FROM commands WHERE state != 'completed' AND instr(origin, ?) = 1 ORDER BY id", prefix)
+	commands, err := Select(tx, tx.scanCommand, "SELECT "+commandColumns+" FROM commands WHERE state != 'completed' AND instr(origin, ?) = 1 ORDER BY id", prefix)
+	return slices.DeleteFunc(commands, func(c Command) bool { return c.State == Completed }), err
 }
 
 // ForgetCommands removes a caller's completed commands.
@@ -69,6 +74,9 @@ var ErrFull = errors.New("the journal is full")
 
 // AddCommand stores a command as Queued, or returns ErrFull.
 func (tx *Tx) AddCommand(c Command) (CommandID, error) {
+	if err := tx.storeReplies(); err != nil {
+		return 0, err
+	}
 	var unfinished int
 	if err := tx.Get("SELECT count(*) FROM commands WHERE state != 'completed'").Scan(&unfinished); err != nil {
 		return 0, err

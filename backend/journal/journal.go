@@ -31,6 +31,7 @@ type DB struct {
 	statements map[string]*sql.Stmt
 	durable    bool
 	cipher     *Cipher
+	unstored   map[CommandID][]byte // Replies, by their command.
 }
 
 // Open opens or creates the database, and brings its schema up to date.
@@ -51,12 +52,12 @@ func Open(path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{pool: pool, statements: map[string]*sql.Stmt{}}
+	db := &DB{pool: pool, statements: map[string]*sql.Stmt{}, unstored: map[CommandID][]byte{}}
 	if db.conn, err = pool.Conn(context.Background()); err == nil {
 		err = db.migrate()
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, explainFull(err)), db.Close())
 	}
 	return db, nil
 }
@@ -118,7 +119,7 @@ func (db *DB) WriteLazily(fn func(*Tx) error) error { return db.transact("BEGIN 
 func (db *DB) transact(begin string, durable bool, fn func(*Tx) error) error {
 	tx := &Tx{db: db}
 	if err := db.commit(tx, begin, durable, fn); err != nil {
-		return err
+		return explainFull(err)
 	}
 	for _, after := range tx.after {
 		after()

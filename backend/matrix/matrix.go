@@ -57,7 +57,7 @@ type Message struct {
 // Handler receives what happens on a running channel, from one goroutine.
 type Handler interface {
 	// Connection is called with nil when the homeserver is reached, before any message, and with
-	// the cause each time it is lost.
+	// the cause each time it is lost, or messages must wait because they cannot be stored.
 	Connection(err error)
 
 	// Receive is called in the transaction that decrypts the message. After an error both are

@@ -109,15 +109,19 @@ func (c *Channel) take(ctx context.Context, raw json.RawMessage, handler Handler
 	}
 	for attempt := 0; ; attempt++ {
 		err := c.db.Write(func(tx *journal.Tx) error { return c.open(tx, from, peer, message, handler) })
-		switch {
-		case err == nil, errors.Is(err, errRepeated):
-			return nil
-		case errors.Is(err, errWedged):
+		if errors.Is(err, errWedged) {
 			c.log.Warn("Could not decrypt a message; starting a new session", "from", from.User)
 			c.Renew(ctx, from)
+			err = nil
+		}
+		switch {
+		case err == nil, errors.Is(err, errRepeated):
+			if attempt > 0 {
+				handler.Connection(nil)
+			}
 			return nil
 		case attempt == 0:
-			c.log.Warn("Commands are waiting until they can be stored", "cause", err)
+			handler.Connection(err)
 		}
 		if pause(ctx, err, attempt) != nil {
 			return err
