@@ -21,6 +21,9 @@ func SystemClock() Clock {
 	}
 }
 
+// Passed reports whether the wall clock has come to a time. A timer would miss what the computer slept through.
+func (a *Authority) Passed(deadline time.Time) bool { return !a.clock().Wall.Before(deadline) }
+
 // term is a span of authority that ends by whichever clock comes first. The zero term never began.
 type term struct {
 	until Instant

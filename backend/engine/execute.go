@@ -138,7 +138,7 @@ func (x *execution) step(call action.Call, step action.Step) action.Outcome {
 	defer cancel()
 	need, grant := step.Need(), x.authority.View().Caller(x.run.Caller).Grant
 	call.Apps, call.Folders, call.Clipboard, call.Browser = grant.Apps, grant.Folders, grant.Clipboard, grant.Browser
-	call.Permit = func() error { return cmp.Or(context.Cause(call), x.ticket.Check(need)) }
+	call.Permit = func() error { return cmp.Or(context.Cause(call), x.overdue(), x.ticket.Check(need)) }
 	if err := call.Permit(); err != nil {
 		return action.Outcome{Status: action.NotExecuted, Err: action.AsError(err)}
 	}
@@ -159,6 +159,13 @@ func (x *execution) step(call action.Call, step action.Step) action.Outcome {
 		outcome.Status = action.Unknown
 	}
 	return outcome
+}
+
+func (x *execution) overdue() error {
+	if !x.run.Deadline.IsZero() && x.authority.Passed(x.run.Deadline) {
+		return context.DeadlineExceeded
+	}
+	return nil
 }
 
 func (e *Engine) invoke(call action.Call, step action.Step) (result any, err error) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"deskbridge/backend/action"
@@ -89,10 +90,19 @@ func handle[P, R any](handlers map[string]handler, a action.Action[P, R], do fun
 func onDesktop[P, R any](e *Engine, do func(*apps.Apps, action.Call, P) (R, error)) func(action.Call, P) (R, error) {
 	return func(call action.Call, params P) (result R, err error) {
 		if e.parts.Apps == nil {
-			return result, action.Errorf(action.Unavailable, "Apps cannot be used on this computer: %v.", e.parts.NoDesktop)
+			return result, noDesktop(e.parts.NoDesktop, false)
 		}
-		return do(e.parts.Apps, call, params)
+		if result, err = do(e.parts.Apps, call, params); err != nil && action.AsError(err).Code == action.Internal {
+			if _, lost := e.parts.Apps.Describe(); lost != nil { // Whichever call met the loss first has no words for it.
+				err = noDesktop(lost, action.AsError(err).Partial)
+			}
+		}
+		return result, err
 	}
+}
+
+func noDesktop(why error, partial bool) error {
+	return &action.Error{Code: action.Unavailable, Message: fmt.Sprintf("Apps cannot be used on this computer: %v.", why), Partial: partial}
 }
 
 func (e *Engine) info(call action.Call, _ action.None) (action.Info, error) {
