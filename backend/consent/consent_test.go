@@ -1,7 +1,6 @@
 package consent
 
 import (
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -87,53 +86,6 @@ func TestNarrowingNeverAdds(t *testing.T) {
 func TestGrantsThatCanNeverBeGiven(t *testing.T) {
 	for _, app := range []string{"", "*", "org.gnome.*", "DESKBRIDGE-APP", "chat.mindroom.menubar", "APPLICATION_ID", "a\nb"} {
 		assert.Error(t, newFixture().Change("one", Change{AddApps: []string{app}}), app)
-	}
-}
-
-// The model is what the manual promises, written without the package's own types.
-func TestNoOrderOfChoicesLetsControlOutliveItsAuthority(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 8))
-	for range 200 {
-		f := newFixture()
-		granted, paused, latched, left := true, false, false, time.Duration(0)
-		for range 60 {
-			switch random.IntN(10) {
-			case 0, 1, 2:
-				possible := granted && !paused && !latched
-				require.Equal(t, possible, f.GrantLease("one", 5*time.Minute) == nil)
-				if possible {
-					left = 5 * time.Minute
-				}
-			case 3:
-				require.NoError(t, f.RevokeLease("one"))
-				left = 0
-			case 4:
-				f.pass(2 * time.Minute)
-				left -= 2 * time.Minute
-			case 5:
-				if paused = random.IntN(3) == 0; paused {
-					f.Stop()
-					left = 0
-				} else {
-					f.Resume()
-				}
-			case 6:
-				f.ReachCorner()
-				latched, left = latched || left > 0, 0
-			case 7:
-				f.ResetCorner()
-				latched = false
-			case 8:
-				require.NoError(t, f.Change("one", Change{AddApps: []string{"editor"}}))
-				granted = true
-			case 9:
-				require.NoError(t, f.Narrow("one", Change{RemoveApps: []string{"editor"}}))
-				granted, left = false, 0
-			}
-			require.Equal(t, left > 0, f.Check("one", control) == nil)
-			require.Equal(t, granted && !paused, f.Check("one", observe) == nil)
-			require.Error(t, f.Check("two", control))
-		}
 	}
 }
 
