@@ -41,7 +41,7 @@ func median(samples []time.Duration) float64 {
 }
 
 // residentMiB returns a field of the process's memory, such as VmRSS.
-func residentMiB(b *testing.B, p *process, field string) float64 {
+func residentMiB(b testing.TB, p *process, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
 	require.NoError(b, err)
 	_, rest, _ := strings.Cut(string(status), field+":")

@@ -109,6 +109,14 @@ func (p *panel) says(label string) {
 
 func (p *panel) choose(label string) {
 	p.t.Helper()
+	p.chooser(label)()
+}
+
+func (p *panel) chooser(label string) (choose func()) {
+	p.t.Helper()
 	p.says(label)
-	p.menu().Call("com.canonical.dbusmenu.Event", 0, p.items()[label], "clicked", dbus.MakeVariant(""), uint32(0)) // Quit may not answer.
+	item := p.items()[label]
+	return func() {
+		p.menu().Call("com.canonical.dbusmenu.Event", 0, item, "clicked", dbus.MakeVariant(""), uint32(0)) // Quit may not answer.
+	}
 }

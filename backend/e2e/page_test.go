@@ -78,6 +78,7 @@ type widget struct {
 	name, text string
 	usable     bool // Enabled, and able to take the focus.
 	bounds     image.Rectangle
+	node       accessible
 }
 
 func (p *page) widgets() []widget {
@@ -86,7 +87,7 @@ func (p *page) widgets() []widget {
 	visit = func(node accessible, depth int) {
 		const prefix, enabled, focusable = "org.a11y.atspi.", 1 << 8, 1 << 11
 		var (
-			w          widget
+			w          = widget{node: node}
 			children   int
 			states     []uint32
 			interfaces []string

@@ -15,8 +15,6 @@ import (
 	"syscall"
 	"testing"
 
-	"deskbridge/platform/platformtest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -133,16 +131,7 @@ func TestStorageIsPrivateAndHoldsNoSecretInTheClear(t *testing.T) {
 func TestKeyInAKeyringThatIsLockedLaterGivesAnErrorAndNoNewIdentity(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
-	unlock := func() *os.Process {
-		daemon := c.session.Command("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
-		daemon.Stdin = strings.NewReader("keyring password")
-		platformtest.Start(t, daemon)
-		platformtest.Eventually(t, "the keyring", func() bool {
-			return strings.Contains(c.session.Run("dbus-send", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"), "secrets")
-		})
-		return daemon.Process
-	}
-	daemon := unlock()
+	daemon := c.startKeyring()
 	a := c.pair("--allow-app", screen)
 	saved := c.succeed("status", "--json")
 	require.Equal(t, "keyring", gjson.Get(saved, "keyPlace").Str)
@@ -154,9 +143,8 @@ func TestKeyInAKeyringThatIsLockedLaterGivesAnErrorAndNoNewIdentity(t *testing.T
 	assert.Contains(t, c.fail("login", "--replace", "--user-id", c.owner.User, "--homeserver", homeserver), "unlock it and try again")
 	assert.Equal(t, saved, c.succeed("status", "--json"))
 
-	require.NoError(t, daemon.Kill())
-	platformtest.Eventually(t, "the keyring to end", func() bool { return daemon.Signal(syscall.Signal(0)) != nil })
-	unlock()
+	kill(t, daemon)
+	c.startKeyring()
 	c.run()
 	a.ok("status", nil)
 }
