@@ -163,7 +163,7 @@ func (b *Bridge) assemble() error {
 		b.feed = engine.NewFeed(func() {})
 	}
 	b.engine = engine.New(b.authority, h.store.DB, h.options.Log, b.parts, engine.Observers{Audited: b.noteAction, Feed: b.feed})
-	b.closers = append(b.closers, b.engine.Close, b.shutDoors, b.engine.Stop)
+	b.closers = append(b.closers, b.engine.Close, b.shutDoors)
 	if err := errors.Join(b.grantAtStart(), b.listen()); err != nil {
 		return err
 	}
@@ -233,7 +233,9 @@ func (b *Bridge) shutDoors() {
 }
 
 func (b *Bridge) close() {
-	b.end(nil)
+	if b.end(nil); b.engine != nil {
+		b.engine.Stop() // First, since a closer may wait for a client.
+	}
 	for _, closer := range slices.Backward(b.closers) {
 		closer()
 	}
