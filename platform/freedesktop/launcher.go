@@ -158,20 +158,24 @@ func (l *Launcher) Icon(id string) string {
 // fieldCode matches the placeholders of an Exec line. We pass no files, so each stands for nothing.
 var fieldCode = regexp.MustCompile(`%.`)
 
-// Launch implements [platform.Launcher].
-func (l *Launcher) Launch(id string, environment []string) error {
-	e, installed := l.current()[id]
-	if !installed || e["Terminal"] == "true" {
-		return errors.New("it has no desktop file that starts a window")
-	}
+func (e entry) command() (arguments []string, err error) {
 	words, err := shlex.Split(e["Exec"])
-	var arguments []string
 	for _, word := range words {
 		expanded := fieldCode.ReplaceAllStringFunc(word, func(code string) string { return map[string]string{"%%": "%", "%c": e["Name"]}[code] })
 		if expanded != "" || word == "" {
 			arguments = append(arguments, expanded)
 		}
 	}
+	return arguments, err
+}
+
+// Launch implements [platform.Launcher].
+func (l *Launcher) Launch(id string, environment []string) error {
+	e, installed := l.current()[id]
+	if !installed || e["Terminal"] == "true" {
+		return errors.New("it has no desktop file that starts a window")
+	}
+	arguments, err := e.command()
 	if err != nil || len(arguments) == 0 {
 		return fmt.Errorf("its desktop file has a faulty command: %q", e["Exec"])
 	}
