@@ -82,6 +82,10 @@ func fill(value any, values map[string]any) any {
 		for i, item := range value {
 			value[i] = fill(item, values)
 		}
+	case map[string]any:
+		for key, member := range value {
+			value[key] = fill(member, values)
+		}
 	case string:
 		if match := placeholder.FindStringSubmatch(value); match != nil && match[0] == value {
 			return values[match[1]]
