@@ -132,3 +132,12 @@ tasks:
     generates: [node_modules/.package-lock.json]
     cmds:
       - npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+
+  soak:
+    desc: Run the fault tests at full length and every fuzz target, and time Stop
+    env: { DESKBRIDGE_SOAK: "1" }
+    cmds:
+      - task: test-setup
+      - go test -count=1 -v -timeout 2h -p 1 -parallel 1 ./backend/consent ./backend/e2e -run 'NoOrderOfEvents|KillsAtRandom|HomeserverThatFails|NothingGrows|TwoHundredClients'
+      - build/fuzz 10s
+      - go test -run '^$' -bench Stop -benchtime 15x -timeout 30m ./backend/e2e

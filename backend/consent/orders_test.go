@@ -38,7 +38,7 @@ type trial struct {
 	tickets   map[*modelRun]*Ticket
 	cards     []*trialCard
 	lives     map[CallerID]context.Context // Of the commands started since the caller's shell last ended.
-	skew      atomic.Int64 // Of the wall clock.
+	skew      atomic.Int64                 // Of the wall clock.
 	moves     []string
 	reached   map[string]int
 }
@@ -61,7 +61,9 @@ func (r *trial) must(holds bool, format string, arguments ...any) {
 	}
 }
 
-func (r *trial) note(words ...any) { r.moves = append(r.moves, strings.TrimSpace(fmt.Sprintln(words...))) }
+func (r *trial) note(words ...any) {
+	r.moves = append(r.moves, strings.TrimSpace(fmt.Sprintln(words...)))
+}
 
 func changeOf(part string, on bool) (change Change) {
 	switch list := []string{part}; {

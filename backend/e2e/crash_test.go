@@ -63,7 +63,9 @@ func (c *crashes) live(until func()) {
 	require.Equal(c.t, -1, bridge.signal(syscall.SIGKILL), "it had ended by itself")
 }
 
-func (c *crashes) sleepUpTo(limit time.Duration) { time.Sleep(time.Duration(c.random.Int64N(int64(limit)))) }
+func (c *crashes) sleepUpTo(limit time.Duration) {
+	time.Sleep(time.Duration(c.random.Int64N(int64(limit))))
+}
 
 func TestKillsAtRandomPointsRepeatNothingAndLoseNothing(t *testing.T) {
 	t.Parallel()

@@ -99,15 +99,20 @@ func (a *accessTokens) ask(ctx context.Context) (token string, expires time.Time
 		return "", expires, err
 	}
 	token = strings.TrimSpace(string(printed))
-	var claims struct{ Exp float64 }
-	if parts := strings.Split(token, "."); len(parts) == 3 {
-		payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
-		_ = json.Unmarshal(payload, &claims) // Some versions print a complaint in place of a token.
-	}
-	if expires = time.Unix(int64(claims.Exp), 0); time.Until(expires) <= 0 {
+	if expires = expiryOf(token); time.Until(expires) <= 0 {
 		return "", expires, errors.New("it has none that is still valid")
 	}
 	return token, expires, nil
+}
+
+// expiryOf returns a time long past for what is no token. Some versions print a complaint in place of one.
+func expiryOf(token string) time.Time {
+	var claims struct{ Exp float64 }
+	if parts := strings.Split(token, "."); len(parts) == 3 {
+		payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
+		_ = json.Unmarshal(payload, &claims)
+	}
+	return time.Unix(int64(claims.Exp), 0)
 }
 
 // refused forgets a token that Access has turned away.

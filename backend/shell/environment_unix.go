@@ -39,13 +39,21 @@ func loginEnvironment(k *keepers) []string {
 	}
 	defer time.AfterFunc(loginLimit, p.abandon).Stop()
 	p.wait()
-	parts := strings.Split(string(p.stdout.text), marker)
+	if exported := exportedIn(string(p.stdout.text), marker); exported != nil {
+		return exported
+	}
+	return minimal
+}
+
+// exportedIn returns the variables between the last two markers, or nil if they are of no use.
+func exportedIn(printed, marker string) []string {
+	parts := strings.Split(printed, marker)
 	if len(parts) < 3 {
-		return minimal
+		return nil
 	}
 	exported := WithoutSecrets(strings.Split(parts[len(parts)-2], "\x00"))
 	if !slices.ContainsFunc(exported, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }) {
-		return minimal
+		return nil
 	}
 	return exported
 }
