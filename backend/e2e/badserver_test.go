@@ -11,10 +11,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
 	"deskbridge/backend/e2e/soak"
+	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -111,6 +113,29 @@ func TestHomeserverThatFailsDelaysLimitsReordersAndRepeats(t *testing.T) {
 	assert.Zero(t, counts[mayBeDone])
 	l.checkStore()
 	assert.Len(t, l.agent.sessions, 1, "a repeat is no reason for a new Olm session")
+}
+
+func TestHomeserverThatHangsHoldsUpNeitherLocalCallersNorStop(t *testing.T) {
+	l, g := newLedgerBehindGateway(t)
+	s := (&script{computer: l.computer, bridge: l.run(unasked...)}).discover()
+	var held atomic.Bool
+	g.set(func(_ http.ResponseWriter, r *http.Request) bool {
+		if !strings.Contains(r.URL.Path, "/sendToDevice/") {
+			return false
+		}
+		_, _ = io.Copy(io.Discard, r.Body) // Only then is the client's leaving noticed.
+		held.Store(true)
+		<-r.Context().Done()
+		return true
+	})
+	l.sendOverMatrix()
+	platformtest.Eventually(t, "the reply to be held", held.Load)
+	assert.True(t, l.sendOverREST(t.Context(), s, l.order()))
+	assert.Equal(t, 0, s.bridge.signal(syscall.SIGINT))
+
+	g.set(nil)
+	l.run()
+	assert.Equal(t, map[outcome]int{wasDone: 2}, l.balance())
 }
 
 func TestProxyThatHasLostItsRouteIsWaitedFor(t *testing.T) {

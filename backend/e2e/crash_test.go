@@ -67,6 +67,22 @@ func (c *crashes) sleepUpTo(limit time.Duration) {
 	time.Sleep(time.Duration(c.random.Int64N(int64(limit))))
 }
 
+// The process is frozen, and so both of its clocks run on. Consent's and the engine's tests move them apart.
+func TestCommandThatExpiresWhileTheBridgeSleepsIsNotRun(t *testing.T) {
+	t.Parallel()
+	l := newHeadless(t).newLedger()
+	bridge := l.run(unasked...)
+	require.NoError(t, bridge.Process.Signal(syscall.SIGSTOP))
+	id, expiry := l.order(), time.Now().Add(500*time.Millisecond)
+	l.agent.send(commandType, with(l.agent.command("run_shell", effectOf(id)), object{
+		"request_id": id, "issued_at_ms": expiry.Add(-time.Minute).UnixMilli(), "expires_at_ms": expiry.UnixMilli(),
+	}))
+	l.sendOverMatrix()
+	time.Sleep(time.Until(expiry))
+	require.NoError(t, bridge.Process.Signal(syscall.SIGCONT))
+	assert.Equal(t, map[outcome]int{wasDone: 1, wasNotDone: 1}, l.balance())
+}
+
 func TestKillsAtRandomPointsRepeatNothingAndLoseNothing(t *testing.T) {
 	t.Parallel()
 	const perDoor = 10 // Commands for each kill.

@@ -71,6 +71,24 @@ func TestDisplayThatDiesEndsControlAndLeavesTheShell(t *testing.T) {
 	assert.Equal(t, 0, s.bridge.signal(syscall.SIGINT))
 }
 
+func TestWindowEndsWithItsDisplayAndLeavesNoCommandRunning(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	c.succeed("server", "local")
+	c.succeed("access", "--for", "local", "--shell")
+	p := c.openWindow()
+	p.presser("Start")()
+	(&script{computer: c}).discover().later("shell.execute", shell("echo $$ > pid; touch started; exec sleep 600"))
+	p.click("Approve Once")
+	awaitFile(t, c.home, "started")
+	pid, err := strconv.Atoi(strings.TrimSpace(c.readFile("pid")))
+	require.NoError(t, err)
+
+	endServerAt(t, "/tmp/.X11-unix/X"+c.session.Display[1:])
+	p.wait()
+	platformtest.Eventually(t, "the command to end", func() bool { return syscall.Kill(pid, 0) != nil })
+}
+
 func TestAccessibilityBusThatDiesLeavesPicturesAndKeysAndIsFoundAgain(t *testing.T) {
 	s, pad := newScript(t, "--allow-control")
 	s.ok("element.click", object{"name": "Save"})

@@ -41,6 +41,7 @@ func (c *Channel) receive(ctx context.Context, handler Handler) error {
 		next, err := c.sync(ctx, since, online)
 		if status(err) == http.StatusBadRequest && since != "" { // As after the homeserver's restore from a backup.
 			since = ""
+			_ = pause(ctx, err, 3) // One that refuses every position must not be asked without rest.
 			continue
 		}
 		if err != nil {
