@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 const accessHeader = "Cf-Access-Token"
@@ -108,7 +110,7 @@ func (a *accessTokens) ask(ctx context.Context) (token string, expires time.Time
 // expiryOf returns a time long past for what is no token. Some versions print a complaint in place of one.
 func expiryOf(token string) time.Time {
 	var claims struct{ Exp float64 }
-	if parts := strings.Split(token, "."); len(parts) == 3 {
+	if parts := strings.Split(token, "."); len(parts) == 3 && httpguts.ValidHeaderFieldValue(token) {
 		payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
 		_ = json.Unmarshal(payload, &claims)
 	}

@@ -60,7 +60,7 @@ func Normalize(server string) (string, error) {
 		return "", fmt.Errorf("%q is not a homeserver; give a name such as example.org, or a URL such as https://matrix.example.org", server)
 	}
 	host := strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"https": ":443", "http": ":80"}[address.Scheme])
-	return address.Scheme + "://" + host + strings.TrimRight(address.EscapedPath(), "/"), nil
+	return (&url.URL{Scheme: address.Scheme, Host: host}).String() + strings.TrimRight(address.EscapedPath(), "/"), nil
 }
 
 func wellKnown(ctx context.Context, base string) (homeserver string, found bool) {

@@ -14,6 +14,8 @@ import (
 
 func FuzzNormalize(f *testing.F) {
 	f.Add(" Example.org ")
+	f.Add("a:443:443")
+	f.Add("[fe80::1%25eth0]:443")
 	f.Add("HTTP://[::1]:80/a%20b//")
 	f.Fuzz(func(t *testing.T, server string) {
 		if once, err := Normalize(server); err == nil {
@@ -26,6 +28,7 @@ func FuzzNormalize(f *testing.F) {
 
 func FuzzAccessToken(f *testing.F) {
 	f.Add("e30.eyJleHAiOjQxMDI0NDQ4MDB9.c2ln")
+	f.Add("A newer version is out\ne30.eyJleHAiOjQxMDI0NDQ4MDB9.c2ln")
 	f.Add("Unable to find token. Run login. Then try again")
 	f.Fuzz(func(t *testing.T, printed string) {
 		if expiryOf(printed).After(time.Unix(0, 0)) {
