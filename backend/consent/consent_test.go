@@ -33,10 +33,6 @@ func (f *fixture) Check(id CallerID, need action.Need) error {
 	return f.Ticket(id, nil, "").Check(need)
 }
 
-func (f *fixture) pass(d time.Duration) {
-	f.now = Instant{Wall: f.now.Wall.Add(d), Monotonic: f.now.Monotonic + d}
-}
-
 func (f *fixture) verdict(id CallerID, need action.Need) action.Code {
 	if err := f.Check(id, need); err != nil {
 		return action.AsError(err).Code

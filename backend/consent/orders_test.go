@@ -245,7 +245,7 @@ func (r *trial) await(approval *Approval, run *modelRun) {
 
 // answer tries any reply on a card, on show or not.
 func (r *trial) answer(card *trialCard) {
-	answer := Answer{Approve: r.random.IntN(6) > 0, AlsoFor: pick(r, 0, 0, 0, 15*time.Minute, UntilStopped), Standing: r.random.IntN(3) == 0}
+	answer := Answer{Approve: r.random.IntN(6) > 0, AlsoFor: pick(r, 0, 0, 0, 15*time.Minute, UntilStopped), Standing: r.random.IntN(2) == 0}
 	r.note("answer", slices.Index(r.cards, card), answer)
 	if r.authority.Answer(card.id, answer) != nil {
 		return
@@ -289,19 +289,19 @@ func (r *trial) move() {
 		r.choose(pick(r, cast...))
 	case n < 6:
 		r.happen()
-	case n < 11:
+	case n < 9, n < 16 && len(r.cards) == 0:
 		r.request(pick(r, cast...).ID)
-	case n < 16 && len(r.cards) > 0:
+	case n < 16:
 		r.pass(pick(r, 0, 699*time.Millisecond, time.Second, time.Second))
 		if r.compare(); len(r.cards) > 0 {
 			r.answer(pick(r, r.cards[0], r.cards[0], pick(r, r.cards...)))
 		}
 	case n == 16 && len(r.runs) > 0:
 		r.finish(pick(r, r.runs...))
-	case n == 17:
+	case n == 17 && len(r.cards) < 2:
 		r.relay()
 	default:
-		r.pass(pick(r, time.Second, 10*time.Second, time.Minute, 14*time.Minute))
+		r.pass(pick(r, time.Second, 10*time.Second, 10*time.Second, time.Minute, 14*time.Minute))
 	}
 }
 

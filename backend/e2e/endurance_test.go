@@ -18,6 +18,7 @@ import (
 
 	"deskbridge/backend/e2e/soak"
 	"deskbridge/backend/journal"
+	"deskbridge/platform/platformtest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -131,12 +132,11 @@ func TestNothingGrowsWithTheNumberOfCommands(t *testing.T) {
 		t.Logf("%6d commands: median %v, live heap %d MiB, resident %.0f MiB, %d descriptors, %.1f MiB on disk",
 			(part+1)*each, median.Round(time.Microsecond), last.heapMiB, last.residentMiB, last.descriptors, last.diskMiB)
 	}
+	// Idle connections and the spare keeper come and go. One left by each command of the rarest kind would pass these margins.
+	platformtest.Eventually(t, "descriptors to be closed", func() bool { return w.footprint().descriptors <= first.descriptors+9 })
 	many := w.goroutinesAtEnd()
 	t.Logf("goroutines: %d after 100 commands, %d at the end", few, many)
-
-	// Idle connections come and go. One goroutine or descriptor left by the rarest kind of command would pass its margin.
 	assert.LessOrEqual(t, many, few+13)
-	assert.LessOrEqual(t, last.descriptors, first.descriptors+9)
 	assert.LessOrEqual(t, last.heapMiB, first.heapMiB+8)
 	assert.LessOrEqual(t, last.diskMiB, first.diskMiB+2)
 	assert.Equal(t, strconv.Itoa(journal.MaxAuditEntries), w.query("SELECT count(*) FROM audit"))

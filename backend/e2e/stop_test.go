@@ -80,7 +80,8 @@ func (s *stopping) load() (end func()) {
 	var clients sync.WaitGroup
 	for range 4 {
 		clients.Go(func() {
-			for s.send(ctx, "POST", "/api/v1/commands", encode(object{"name": "screen.capture", "args": object{"app": screen}})).Get("ok").Bool() { //nolint:revive // Asking is the work.
+			for served := true; served; {
+				served = s.send(ctx, "POST", "/api/v1/commands", encode(object{"name": "screen.capture", "args": object{"app": screen}})).Get("ok").Bool()
 			}
 		})
 	}
