@@ -21,13 +21,8 @@ import (
 	"github.com/jezek/xgb/composite"
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/randr"
-	"github.com/jezek/xgb/record"
-	"github.com/jezek/xgb/res"
-	"github.com/jezek/xgb/shape"
-	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xfixes"
 	"github.com/jezek/xgb/xproto"
-	"github.com/jezek/xgb/xtest"
 )
 
 // Desktop is a connection to one X screen.
@@ -96,10 +91,8 @@ func (d *Desktop) prepare() error {
 	}
 	d.root = screen.Root
 
-	for _, start := range []func(*xgb.Conn) error{shm.Init, xfixes.Init, damage.Init, randr.Init, shape.Init, xtest.Init, record.Init, composite.Init, res.Init} {
-		if err := start(d.conn); err != nil {
-			return err
-		}
+	if err := d.startExtensions(); err != nil {
+		return err
 	}
 	// These serve a client only once it has named its version.
 	xfixes.QueryVersion(d.conn, 5, 0)
