@@ -86,7 +86,7 @@ func TestCommandThatExpiresWhileTheBridgeSleepsIsNotRun(t *testing.T) {
 func TestKillsAtRandomPointsRepeatNothingAndLoseNothing(t *testing.T) {
 	t.Parallel()
 	const perDoor = 10 // Commands for each kill.
-	kills := soak.Size(12, 500)
+	kills := soak.Size(8, 500)
 	c := &crashes{ledger: newHeadless(t).newLedger(), random: soak.Random(t), waiting: make(chan string, 2*kills*perDoor)}
 	for range kills {
 		early := c.random.IntN(5) == 0

@@ -163,6 +163,7 @@ func (p *page) killWebView() {
 }
 
 func TestWebViewThatDiesApprovesNothingAndComesBack(t *testing.T) {
+	t.Parallel()
 	c := newComputer(t)
 	c.succeed("server", "local")
 	c.succeed("access", "--for", "local", "--shell")

@@ -40,8 +40,10 @@ func newWorkload(t *testing.T) *workload {
 	c.succeed("server", "local")
 	c.succeed(append([]string{"access", "--for", "local", "--shell", "--allow-folder", notes}, padGrant...)...)
 	// The audit log starts at its bound, and the journal reaches its own early, so the disk has no reason to grow.
+	// A short run needs only the log's oldest entries, and its newest.
 	c.query(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
-		INSERT INTO audit SELECT NULL, unixepoch() * 1000, 'Local agents', 'rest', 'system.info', 'granted', 'completed', 0 FROM n RETURNING id`, journal.MaxAuditEntries))
+		INSERT INTO audit SELECT i, unixepoch() * 1000, 'Local agents', 'rest', 'system.info', 'granted', 'completed', 0
+		FROM (SELECT i FROM n UNION SELECT %d) RETURNING id`, soak.Size(3000, journal.MaxAuditEntries), journal.MaxAuditEntries))
 	w.script = &script{computer: c}
 	return w
 }
@@ -116,6 +118,8 @@ func (w *workload) goroutinesAtEnd() int {
 func TestNothingGrowsWithTheNumberOfCommands(t *testing.T) {
 	t.Parallel()
 	w := newWorkload(t)
+	const countAudit = "SELECT count(*) FROM audit"
+	audited := w.query(countAudit)
 	w.begin()
 	w.perform(100)
 	few := w.goroutinesAtEnd()
@@ -139,7 +143,7 @@ func TestNothingGrowsWithTheNumberOfCommands(t *testing.T) {
 	assert.LessOrEqual(t, many, few+13)
 	assert.LessOrEqual(t, last.heapMiB, first.heapMiB+8)
 	assert.LessOrEqual(t, last.diskMiB, first.diskMiB+2)
-	assert.Equal(t, strconv.Itoa(journal.MaxAuditEntries), w.query("SELECT count(*) FROM audit"))
+	assert.Equal(t, audited, w.query(countAudit))
 }
 
 func TestTwoHundredClientsGetAnswersOrQueueFull(t *testing.T) {

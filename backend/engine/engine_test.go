@@ -24,6 +24,8 @@ func TestMain(m *testing.M) {
 
 func TestRunThatExpiredWhileTheComputerSleptGoesNoFurther(t *testing.T) {
 	dir := t.TempDir()
+	t.Setenv("GORACE", "atexit_sleep_ms=0")
+	t.Setenv("HOME", dir) // So that no profile of the developer's runs.
 	db, err := journal.Open(filepath.Join(dir, "db"))
 	require.NoError(t, err)
 	defer db.Close()
