@@ -123,6 +123,15 @@ func (t *Ticket) has(risks ...action.Risk) bool {
 func (t *Ticket) controls() bool  { return t.has(action.Medium, action.High) }
 func (t *Ticket) runsShell() bool { return t.has(action.Critical) }
 
+// Abandon ends the standing consent of the run's conversation, whose work has been cancelled.
+func (t *Ticket) Abandon() {
+	t.authority.apply(func() {
+		if s := t.authority.find(t.caller); s != nil {
+			delete(s.conversations, t.conversation)
+		}
+	})
+}
+
 // Close ends the run's approval, if it had one.
 func (t *Ticket) Close() {
 	a := t.authority

@@ -92,6 +92,20 @@ func TestRunIsHaltedByItsLimitItsCallerAndStop(t *testing.T) {
 	}
 }
 
+func TestCancelledRunEndsItsConversationsStandingConsent(t *testing.T) {
+	s, _ := newScript(t)
+	chat := object{"origin": "chat", "conversation": "one"}
+	standing := func() bool { return gjson.Get(s.succeed("status", "--json"), "callers.0.standingSeconds").Int() > 0 }
+	s.approving("c", control, with(steps(aClick), chat))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go s.send(ctx, "POST", "/api/v1/command/"+control, encode(with(steps(aClick, aWait), chat)))
+	s.bridge.awaitClicks(2)
+	require.True(t, standing())
+	cancel()
+	platformtest.Becomes(t, false, standing)
+}
+
 func TestCardOffersALeaseAndStandingConsent(t *testing.T) {
 	s, pad := newScript(t)
 	typed := with(steps(step("keyboard.type", object{"text": "a"})), object{"observe": "none"})

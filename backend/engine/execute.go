@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime/debug"
 	"time"
 
@@ -53,6 +54,9 @@ func (x *execution) execute(ctx context.Context) Report {
 		for i := range x.run.Steps {
 			x.audit(x.run, i, began, decision, action.NotExecuted)
 		}
+	}
+	if x.run.Conversation != "" && errors.Is(context.Cause(ctx), context.Canceled) {
+		x.ticket.Abandon()
 	}
 	x.observers.Feed.end(x.entry, decision, report)
 	return report

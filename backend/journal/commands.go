@@ -8,7 +8,8 @@ import (
 
 // Limits of the journal. Past them the oldest completed commands and the least recent marks go.
 const (
-	MaxCommands = 1024
+	MaxCommands = 1024             // Of one origin, so that a busy caller does not push out another's; and of those that are unfinished.
+	maxKept     = 16 * MaxCommands // Of all.
 	maxMarks    = 128
 )
 
@@ -89,7 +90,12 @@ func (tx *Tx) AddCommand(c Command) (CommandID, error) {
 	if err != nil {
 		return 0, err
 	}
-	return c.ID, tx.Exec("DELETE FROM commands WHERE id <= ? AND state = 'completed'", c.ID-MaxCommands)
+	err = tx.Exec(`DELETE FROM commands WHERE origin = ?1 AND state = 'completed'
+		AND id <= (SELECT id FROM commands WHERE origin = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, c.Origin, MaxCommands)
+	if err != nil || c.ID%MaxCommands != 0 { // It takes many origins to pass the other limit, so that is seldom looked at.
+		return c.ID, err
+	}
+	return c.ID, tx.Exec("DELETE FROM commands WHERE state = 'completed' AND id <= (SELECT id FROM commands ORDER BY id DESC LIMIT 1 OFFSET ?)", maxKept)
 }
 
 // StartCommand marks a Queued command as Started, and fails for any other.

@@ -167,3 +167,23 @@ func TestEarlierCallersKeepTheirGrantsAndGetAKind(t *testing.T) {
 	}))
 	assert.Equal(t, "mindroom K agent first,local   second", callers)
 }
+
+func TestBusyOriginsPushOutOnlyTheirOwnCommandsUntilAllAreTooMany(t *testing.T) {
+	require.NoError(t, newDB(t).Write(func(tx *Tx) error {
+		fill := func(origin string, count int) (quietIsKept bool) {
+			for number := range count {
+				id, err := tx.AddCommand(Command{Origin: origin, RequestID: strconv.Itoa(number), Digest: []byte{1}})
+				require.NoError(t, errors.Join(err, tx.CompleteCommand(id, nil)))
+			}
+			_, found, err := tx.FindCommand("quiet", "0")
+			require.NoError(t, err)
+			return found
+		}
+		fill("quiet", 1)
+		assert.True(t, fill("busy", MaxCommands+50))
+		require.NoError(t, tx.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+			INSERT INTO commands (origin, request_id, caller, digest, state, body) SELECT i, '', '', x'', 'completed', x'' FROM n`, maxKept+MaxCommands-60))
+		assert.False(t, fill("last", 20))
+		return nil
+	}))
+}

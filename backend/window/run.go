@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"deskbridge/backend/consent"
 	"deskbridge/backend/settings"
@@ -80,6 +81,8 @@ func Run(assets fs.FS, start Options) (err error) {
 	})
 }
 
+const quitRepeat = 2 * time.Second
+
 func (f *wailsFrame) begin(w *Window, background bool) {
 	// Wails takes these as a click on the close button, which may only hide the window.
 	signals := make(chan os.Signal, 1)
@@ -95,8 +98,9 @@ func (f *wailsFrame) begin(w *Window, background bool) {
 		}
 	}
 	w.noteChange()
-	<-signals
-	f.Quit()
+	for <-signals; ; time.Sleep(quitRepeat) { // GTK drops a request that comes before its loop runs.
+		f.Quit()
+	}
 }
 
 func (f *wailsFrame) Announce() { runtime.EventsEmit(f.page(), "changed") }
