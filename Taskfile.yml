@@ -10,6 +10,7 @@ vars:
     xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
     fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
     mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin iproute2 util-linux
+    sway swaylock mutter pipewire wireplumber xdg-desktop-portal xdg-desktop-portal-gnome
     wine wine64 binutils-mingw-w64-x86-64
   APP_TAGS: desktop,production,webkit2_41
   VERSION: { sh: sh build/version }

@@ -58,6 +58,8 @@ type Window struct {
 	Opaque  []image.Rectangle // Parts through which nothing below can show.
 	Focused bool              // Keys go here.
 
+	FocusUnsure bool // Only its program says that it has the focus, and would say so while the desktop has the keys.
+
 	Elevated bool // Its program has more rights than this one, so the system drops our input to it.
 }
 

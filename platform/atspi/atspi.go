@@ -34,6 +34,9 @@ type Driver struct {
 	programs map[string]*program // By bus name.
 	roots    sync.Map            // The application elements of each process id.
 	restore  func()              // Undoes Announce.
+
+	censusLock sync.Mutex
+	censuses   map[reference]*census // By application.
 }
 
 var _ platform.Elements = (*Driver)(nil)

@@ -67,7 +67,7 @@ func (d *Driver) findTop(ctx context.Context, window platform.Window) (found top
 		}
 		score := 0
 		for _, sign := range []bool{ // The strongest first.
-			name == window.Title, name != "" && window.Title != "" && strings.HasPrefix(name, window.Title),
+			frame.number() == window.Handle, name == window.Title, name != "" && window.Title != "" && strings.HasPrefix(name, window.Title),
 			candidate.extents.Min == candidate.on.Min.Div(int(candidate.scale)), s.any(stateActive) == window.Focused,
 		} {
 			if score *= 2; sign {
@@ -91,36 +91,56 @@ func (d *Driver) framesOf(ctx context.Context, pid int) ([]node, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, frame := range answer[[]reference](application.ask("Accessible.GetChildren")) {
-			if frame.Owner == root.Owner && !frame.isNull() {
-				frames = append(frames, application.sibling(frame))
-			}
-		}
+		frames = append(frames, application.frames()...)
 	}
 	return frames, err
 }
 
-// rootsOf finds a process on the bus. The answer is kept until some program joins or leaves it.
-func (d *Driver) rootsOf(ctx context.Context, pid int) ([]reference, error) {
+// frames lists the top-level elements of an application.
+func (n node) frames() (frames []node) {
+	for _, frame := range answer[[]reference](n.ask("Accessible.GetChildren")) {
+		if frame.Owner == n.Owner && !frame.isNull() {
+			frames = append(frames, n.sibling(frame))
+		}
+	}
+	return frames
+}
+
+// applications lists the programs on the bus, and their processes.
+func (d *Driver) applications(ctx context.Context) (roots []reference, pids []int, err error) {
 	bus, err := d.connect(ctx)
 	if err != nil {
+		return nil, nil, errNoBus
+	}
+	if err := bus.Object(registry, rootPath).CallWithContext(ctx, prefix+"Accessible.GetChildren", 0).Store(&roots); err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), errNoBus)
+	}
+	questions := make([]pending, len(roots))
+	for i, root := range roots {
+		questions[i] = pending{bus.BusObject().GoWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, make(chan *dbus.Call, 1), root.Owner)}
+	}
+	for _, question := range questions {
+		pids = append(pids, int(answer[uint32](question)))
+	}
+	return roots, pids, nil
+}
+
+// rootsOf finds a process on the bus. The answer is kept until some program joins or leaves it.
+func (d *Driver) rootsOf(ctx context.Context, pid int) (roots []reference, err error) {
+	if _, err := d.connect(ctx); err != nil {
 		return nil, errNoBus
 	}
 	if known, ok := d.roots.Load(pid); ok {
 		return known.([]reference), nil //nolint:forcetypeassert // Stored below.
 	}
-	var all, roots []reference
-	if err := bus.Object(registry, rootPath).CallWithContext(ctx, prefix+"Accessible.GetChildren", 0).Store(&all); err != nil {
-		return nil, cmp.Or(ctx.Err(), errNoBus)
-	}
-	questions := make([]pending, len(all))
-	for i, root := range all {
-		questions[i] = pending{bus.BusObject().GoWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, make(chan *dbus.Call, 1), root.Owner)}
+	all, pids, err := d.applications(ctx)
+	if err != nil {
+		return nil, err
 	}
 	sandbox := freedesktop.SandboxOf(pid)
 	for i, root := range all {
 		// A Flatpak reaches the bus through a proxy process in its own control group.
-		if other := int(answer[uint32](questions[i])); pid != 0 && (other == pid || sandbox != "" && freedesktop.SandboxOf(other) == sandbox) {
+		if other := pids[i]; pid != 0 && (other == pid || sandbox != "" && freedesktop.SandboxOf(other) == sandbox) {
 			roots = append(roots, root)
 		}
 	}

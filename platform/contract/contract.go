@@ -1,7 +1,8 @@
 // Package contract checks what callers rely on from any driver, against a window of its own. It
 // runs in the tests, and on the person's computer as deskbridge doctor --self-test. Start with [Checks].
 //
-// Input is sent only once the pad is seen to have the focus, or to be under the pointer.
+// Input is sent only once the pad is seen to have the focus, or to be under the pointer. What a driver's
+// Limits rule out is checked to be refused.
 package contract
 
 import (
@@ -86,6 +87,7 @@ type stage struct {
 	ctx      context.Context //nolint:containedctx // A stage lives for one check.
 	cleaners []func()
 	pad      *shown
+	arranged bool // The pad has been given another place.
 
 	mu     sync.Mutex
 	person []platform.PersonEvent
@@ -143,8 +145,22 @@ func (s *stage) prepare() {
 	s.pad = s.show(pad.Options{Class: "deskbridge.Pad", Area: image.Rect(100, 100, 700, 600)})
 }
 
+// fillsDisplay reports whether pads fill the primary display: where one cannot choose its place, only that makes it known.
+func (s *stage) fillsDisplay() bool { return s.Limits().SingleApps != "" }
+
+// limited ends a check of something that a limit rules out, once the calls have been refused.
+func (s *stage) limited(why string, results ...error) {
+	for _, err := range results {
+		s.expect(errors.As(err, new(platform.Refusal)), "what the driver rules out gave %v, and no refusal", err)
+	}
+	s.must(platform.Refusal(why))
+}
+
 // show opens a pad, at an area of the primary display, and gives it the focus.
 func (s *stage) show(options pad.Options) *shown {
+	if s.fillsDisplay() {
+		options.Area = image.Rectangle{}
+	}
 	options.Area = options.Area.Add(get(s.Displays())[0].Bounds.Min)
 	command := s.rig.Pad(options.Arguments())
 	log := pad.Listen(get(command.StdoutPipe()))
@@ -168,24 +184,43 @@ func (s *stage) find(p *shown, list func() ([]platform.Window, error)) platform.
 
 // focus returns a pad's window, once it has the focus and has stopped moving.
 func (s *stage) focus(p *shown) (window platform.Window) {
-	s.must(s.Activate(max(s.find(p, s.Windows).ID, s.find(p, s.HiddenWindows).ID)))
+	if s.Limits().Places == "" { // Otherwise it has the focus for being new.
+		s.must(s.Activate(max(s.find(p, s.Windows).ID, s.find(p, s.HiddenWindows).ID)))
+	}
 	becomes(s, "the test window has the focus", true, func() bool {
 		before := window
 		time.Sleep(50 * time.Millisecond)
 		window = s.find(p, s.Windows)
-		return window.Focused && window.Bounds == before.Bounds
+		return window.Focused && window.Bounds == before.Bounds && (!s.fillsDisplay() || s.arranged || window.Bounds.Size() == get(s.Displays())[0].Bounds.Size())
 	})
 	return window
 }
 
+func (s *stage) boundsOf(p *shown) image.Rectangle {
+	if s.fillsDisplay() {
+		return get(s.Displays())[0].Bounds
+	}
+	return s.find(p, s.Windows).Bounds
+}
+
 // inPad returns a point of the pad's Body, some way from its middle.
 func (s *stage) inPad(dx, dy int) image.Point {
-	bounds := s.find(s.pad, s.Windows).Bounds
+	bounds := s.boundsOf(s.pad)
 	return bounds.Min.Add(bounds.Max).Div(2).Add(image.Pt(dx, dy))
 }
 
 // at moves a driver's pointer to a point of the pad, and then calls send.
 func (s *stage) at(driver platform.Desktop, point image.Point, send func() error) {
+	if s.fillsDisplay() {
+		becomes(s, "the test window has the pointer", point.String(), func() string {
+			s.must(driver.MovePointer(point)) // Again, while the window is still coming in.
+			return s.pad.Hover()
+		})
+		if send != nil {
+			s.must(send())
+		}
+		return
+	}
 	window := s.find(s.pad, s.Windows)
 	s.must(driver.Hold(func() error {
 		if under, err := driver.WindowAt(point); err != nil || under != window.ID {

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func elementsWork(s *stage) {
 		return len(byRole)
 	})
 	title, body, save, secure := byRole[platform.RoleTextField], byRole[platform.RoleTextArea], byRole[platform.RoleButton], byRole[platform.RoleSecureField]
-	s.expect(s.inPad(0, 40).In(body.Bounds) && body.Focused && body.Settable && !title.Focused, "the Body is described as %+v", body)
+	s.expect(window.Bounds.Min.Add(window.Bounds.Max).Div(2).Add(image.Pt(0, 40)).In(body.Bounds) && body.Focused && body.Settable && !title.Focused, "the Body is described as %+v", body)
 
 	s.must(s.SetValue(s.ctx, title.ID, MixedText))
 	becomes(s, "the text that was set", MixedText, s.pad.Title)

@@ -1,7 +1,9 @@
 package contract
 
 import (
+	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -11,8 +13,19 @@ import (
 // MixedText has the characters that typing most often gets wrong.
 const MixedText = `plain <"ASCII"> & ~_|{}^'` + "`" + ` Éé ßñ 世界，。Привет ΣωΩ שלום e` + "\u0301 🌍👍🏽"
 
+// typable leaves out the characters that the driver refuses.
+func (s *stage) typable(text string) string {
+	return string(slices.DeleteFunc([]rune(text), func(character rune) bool {
+		return s.Limits().Typing != "" && s.CheckText([]rune{character}) != nil
+	}))
+}
+
 func pointerEventsLand(s *stage) {
 	first, from, to := s.inPad(0, 40), s.inPad(50, 40), s.inPad(100, 90)
+	if s.fillsDisplay() { // Where a wrong scale shows most.
+		s.at(s, s.boundsOf(s.pad).Max.Sub(image.Pt(40, 40)), nil)
+		s.at(s, s.boundsOf(s.pad).Max.Sub(image.Pt(90, 60)), nil)
+	}
 	s.at(s, first, func() error { return s.Click(platform.Left) })
 	s.at(s, first, func() error { return s.Scroll(-1, 2) })
 	s.at(s, from, func() error { return s.PressButton(platform.Left) })
@@ -32,8 +45,17 @@ func textArrives(s *stage) {
 	for character := '一'; character < '一'+300; character++ {
 		text = append(text, character)
 	}
-	s.typeText(string(text))
-	becomes(s, "the typed text", string(text), s.pad.Body)
+	typed := s.typable(string(text))
+	if typed != string(text) {
+		s.keys(func() error {
+			count, err := s.Type([]rune("a🌍"))
+			s.expect(count == 0 && errors.As(err, new(platform.Refusal)), "%d characters of a text that cannot be typed were sent, with the error %v", count, err)
+			return nil
+		})
+		s.expect(typed != "", "nothing can be typed: %v", s.CheckText(text))
+	}
+	s.typeText(typed)
+	becomes(s, "the typed text", typed, s.pad.Body)
 }
 
 func chordsArrive(s *stage) {
@@ -45,6 +67,10 @@ func chordsArrive(s *stage) {
 
 func clipboardWorks(s *stage) {
 	const copied, written = "copy mé 🌍", "pasté 🌍"
+	if why := s.Limits().Clipboard; why != "" {
+		_, err := s.ReadClipboard(s.ctx, 100)
+		s.limited(why, err, s.WriteClipboard(written))
+	}
 	before := get(s.ClipboardSerial())
 	s.typeText(copied)
 	s.press(platform.Chord{Shortcut: true, Key: "a"})
@@ -68,11 +94,14 @@ func (s *stage) personDid() (events []platform.PersonEvent) {
 
 // personIsToldApart has a second instance of the driver play the person.
 func personIsToldApart(s *stage) {
-	other, inside := s.open(), s.inPad(0, 40)
+	other, inside, limits := s.open(), s.inPad(0, 40), s.Limits()
+	if s.fillsDisplay() { // There only the session's holder is told of the Stop shortcut.
+		s.must(s.Claim("the self-test"))
+	}
 	s.personDid()
 	s.at(s, inside, func() error { return s.Click(platform.Left) })
 	s.at(s, inside, func() error { return s.Scroll(0, 3) })
-	s.typeText(MixedText)
+	s.typeText(s.typable(MixedText))
 	own := s.personDid()
 	s.expect(len(own) == 0, "%d events counted as the person's; was the pointer or keyboard touched?", len(own))
 
@@ -87,17 +116,25 @@ func personIsToldApart(s *stage) {
 		{"a key", key(platform.Chord{Key: "x"}), platform.PersonEvent{}},
 		{"a move", func() { s.at(other, s.inPad(30, 60), nil) }, platform.PersonEvent{}},
 		{"a click", func() { s.must(other.Hold(func() error { return other.Click(platform.Left) })) }, platform.PersonEvent{}},
-		{"the Stop shortcut", key(platform.Chord{Control: true, Alt: true, Shift: true, Key: platform.KeyEscape}), platform.PersonEvent{StopKeys: true}},
+		{"the Stop shortcut", key(platform.Chord{Control: true, Alt: true, Shift: true, Key: platform.KeyEscape}), platform.PersonEvent{StopKeys: limits.StopKeys == ""}},
 		{"the corner", func() {
 			s.must(other.MovePointer(get(s.Displays())[0].Bounds.Min))
 			s.must(other.MovePointer(inside))
-		}, platform.PersonEvent{AtCorner: true}},
+		}, platform.PersonEvent{AtCorner: limits.Corner == ""}},
 	} {
-		deed.do()
-		events := s.personDid()
-		got := platform.PersonEvent{
-			AtCorner: slices.ContainsFunc(events, func(e platform.PersonEvent) bool { return e.AtCorner }),
-			StopKeys: slices.ContainsFunc(events, func(e platform.PersonEvent) bool { return e.StopKeys }),
+		var (
+			events []platform.PersonEvent
+			got    platform.PersonEvent
+		)
+		noticed := func() bool {
+			deed.do()
+			events = append(events, s.personDid()...)
+			got.AtCorner = slices.ContainsFunc(events, func(e platform.PersonEvent) bool { return e.AtCorner })
+			got.StopKeys = slices.ContainsFunc(events, func(e platform.PersonEvent) bool { return e.StopKeys })
+			return len(events) > 0 && got == deed.want
+		}
+		if !noticed() && limits.Person != "" { // Such a driver may notice late, or only the second time.
+			becomes(s, deed.name+" of the person's is noticed", true, noticed)
 		}
 		s.expect(len(events) > 0 && got == deed.want, "%s of the person's gave %d events, with the corner %v and Stop %v", deed.name, len(events), got.AtCorner, got.StopKeys)
 	}

@@ -1,14 +1,17 @@
 package native
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"os"
+	"slices"
 
 	"deskbridge/platform"
 	"deskbridge/platform/atspi"
 	"deskbridge/platform/freedesktop"
+	"deskbridge/platform/portal"
 	"deskbridge/platform/tesseract"
+	"deskbridge/platform/wayland"
 	"deskbridge/platform/x11"
 )
 
@@ -17,35 +20,89 @@ var launcher freedesktop.Launcher
 // Launcher returns the installed applications.
 func Launcher() platform.Launcher { return &launcher }
 
-// Open connects to the X server named by DISPLAY.
-func Open() (platform.Session, error) {
-	// XWayland shows only some of a Wayland desktop's windows, and none of the person's input to the rest.
-	if os.Getenv("XDG_SESSION_TYPE") == "wayland" {
-		return platform.Session{}, fmt.Errorf("%w: this is a Wayland session; log in to an X11 (Xorg) session instead", platform.ErrNoDesktop)
+// sharer has the portal's session, which all of this process's drivers use.
+var sharer portal.Sharer
+
+// IsWayland goes by the session's own word first. XWayland is never used: it shows only some of a
+// desktop's windows, and none of the person's input to the rest.
+func IsWayland() bool {
+	kind := os.Getenv("XDG_SESSION_TYPE")
+	return kind == "wayland" || kind != "x11" && os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
+// Open connects to the session's compositor, or to the X server named by DISPLAY.
+func Open() (session platform.Session, err error) {
+	d := &desktop{}
+	session = platform.Session{Desktop: d, Elements: &d.elements, Launcher: Launcher(), Notifier: freedesktop.Notifier{}, TextReader: tesseract.Reader{}}
+	if IsWayland() {
+		var compositor *wayland.Desktop
+		compositor, err = wayland.Open(wayland.Parts{Elements: &d.elements, Launcher: &launcher, Sharer: &sharer})
+		d.Desktop, session.Desktop = compositor, limited{d, compositor}
+	} else {
+		d.Desktop, err = x11.Open(os.Getenv("DISPLAY"))
 	}
-	server, err := x11.Open(os.Getenv("DISPLAY"))
 	if err != nil {
 		return platform.Session{}, err
 	}
-	d := &desktop{Desktop: server}
-	return platform.Session{Desktop: d, Elements: &d.elements, Launcher: Launcher(), Notifier: freedesktop.Notifier{}, TextReader: tesseract.Reader{}}, nil
+	return session, nil
 }
 
-// Requirements tries each thing that apps depend on. X11 asks for no permission.
+type limited struct {
+	*desktop
+	platform.Limited
+}
+
+// Limits returns those of the session, and none if it cannot be opened.
+func Limits() platform.Limits {
+	if !IsWayland() {
+		return platform.Limits{}
+	}
+	session, err := Open()
+	if err != nil {
+		return platform.Limits{}
+	}
+	defer session.Close()
+	return session.Limits()
+}
+
+// Share has the desktop's dialog ask the person for the screen and input, unless they are allowed
+// already. It does not wait. Call it only for a session whose Limits say that sharing is missing.
+func Share(follow platform.Sharing) { sharer.Share(follow) }
+
+// AwaitSharing shares if the session needs that, and returns once the person has answered.
+func AwaitSharing(ctx context.Context, session platform.Session) error {
+	if session.Limits().Sharing == "" {
+		return nil
+	}
+	return sharer.Await(ctx)
+}
+
+// Unshare gives that up.
+func Unshare() { sharer.Unshare() }
+
+// Requirements tries each thing that apps depend on. Only the portal asks for a permission.
 func Requirements() []platform.Requirement {
 	session, displayErr := Open()
-	if displayErr == nil {
-		session.Close()
+	all := withoutPermissions(displayErr, new(atspi.Driver).CheckElements(), tesseract.Check())
+	if displayErr != nil {
+		return all
 	}
-	return withoutPermissions(displayErr, new(atspi.Driver).CheckElements(), tesseract.Check())
+	defer session.Close()
+	if remote, _ := sharer.Remote(); remote != nil || session.Limits().Sharing != "" {
+		all = slices.Insert(all, 1, platform.Requirement{
+			Name: platform.SharingRequirement, Problem: session.Limits().Sharing, Optional: true, CanAsk: true,
+			Purpose: "To see the whole screen, and to use the pointer and keyboard.",
+		})
+	}
+	return all
 }
 
-// Ask has nothing to open on Linux.
+// Ask has nothing to open on Linux; see Share.
 func Ask(string) error { return errors.ErrUnsupported }
 
-// desktop adds to the X server what the session's buses know.
+// desktop adds to the display server what the session's buses know.
 type desktop struct {
-	*x11.Desktop
+	platform.Desktop
 	elements atspi.Driver
 	lock     *freedesktop.ScreenLock
 }

@@ -24,7 +24,7 @@ const Secret = "swordfish"
 // Options describe a pad.
 type Options struct {
 	Class  string          // Its title, and its class where windows have one.
-	Area   image.Rectangle // Where it goes, give or take its frame.
+	Area   image.Rectangle // Where it goes, give or take its frame. On Linux, an empty one fills the display that starts there.
 	Colour string          // Empty, or "#rrggbb"; on Linux, any CSS background.
 }
 
@@ -66,7 +66,7 @@ func reportKey(shortcut, shift bool, name string) {
 	fmt.Printf("key %s%s%s\n", map[bool]string{true: "ctrl+"}[shortcut], map[bool]string{true: "shift+"}[shift], name)
 }
 
-// reportText takes "title" or "body", and all of that field's text.
+// reportText takes "title" or "body", and all of that field's text; or "hover", and a point.
 func reportText(field, text string) {
 	fmt.Println(field, base64.StdEncoding.EncodeToString([]byte(text)))
 }
@@ -109,6 +109,9 @@ func (l *Log) Body() string { return l.text("body") }
 
 // Title returns the text of the Title field.
 func (l *Log) Title() string { return l.text("title") }
+
+// Hover returns where the pointer last was over it, as image.Point prints that. Only the Linux pad tells.
+func (l *Log) Hover() string { return l.text("hover") }
 
 func (l *Log) text(field string) string {
 	l.mu.Lock()

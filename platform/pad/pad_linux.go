@@ -72,8 +72,14 @@ func show(o Options) error {
 	}
 	window := g.call("gtk_window_new", 0)
 	g.call("gtk_window_set_title", window, o.Class)
-	g.call("gtk_window_move", window, o.Area.Min.X, o.Area.Min.Y)
-	g.call("gtk_window_set_default_size", window, o.Area.Dx(), o.Area.Dy())
+	var origin image.Point // Wayland tells a window only its own coordinates.
+	if screen := g.call("gdk_screen_get_default"); o.Area.Empty() {
+		origin = o.Area.Min
+		g.call("gtk_window_fullscreen_on_monitor", window, screen, g.call("gdk_screen_get_monitor_at_point", screen, origin.X, origin.Y))
+	} else {
+		g.call("gtk_window_move", window, o.Area.Min.X, o.Area.Min.Y)
+		g.call("gtk_window_set_default_size", window, o.Area.Dx(), o.Area.Dy())
+	}
 	if o.Colour != "" {
 		const byTheUser = 800
 		style := g.call("gtk_css_provider_new")
@@ -83,7 +89,7 @@ func show(o Options) error {
 		g.fill(window)
 	}
 	g.on(window, "destroy", func() { g.call("gtk_main_quit") })
-	g.call("gdk_event_handler_set", purego.NewCallback(g.watch), 0, 0)
+	g.call("gdk_event_handler_set", purego.NewCallback(func(event uintptr) { g.watch(event, origin) }), 0, 0)
 	g.call("gtk_widget_show_all", window)
 	g.call("gtk_main")
 	return nil
@@ -108,6 +114,10 @@ func (g gtk) fill(window uintptr) {
 	}
 	g.call("gtk_box_pack_start", box, scrolled, 1, 1, 0)
 	g.call("gtk_widget_grab_focus", body)
+	const textWindow, after = 2, 1
+	g.call("g_signal_connect_data", body, "realize", callback(func() { // Otherwise the last move is held back until something is painted.
+		g.call("gdk_window_set_event_compression", g.call("gtk_text_view_get_window", body, textWindow), 0)
+	}), 0, 0, after)
 }
 
 // GTK lays a paragraph out again on every key, so typed text is broken into short ones.
@@ -141,29 +151,53 @@ func (g gtk) follow(view uintptr) {
 	})
 }
 
-func (g gtk) watch(event uintptr) {
+func wayOf(dx, dy float64) string {
+	switch {
+	case dy < 0:
+		return "up"
+	case dy > 0:
+		return "down"
+	case dx < 0:
+		return "left"
+	case dx > 0:
+		return "right"
+	}
+	return "nowhere"
+}
+
+func (g gtk) watch(event uintptr, origin image.Point) {
 	const (
-		press, double, release, key, scroll = 4, 5, 7, 8, 31
-		shiftMask, controlMask              = 1, 4
+		motion, press, double, release, key, enter, scroll = 3, 4, 5, 7, 8, 10, 31
+		shiftMask, controlMask                             = 1, 4
 	)
 	number := func(getter string) int {
 		var value uint32
 		g.call(getter, event, unsafe.Pointer(&value))
 		return int(value)
 	}
-	switch kind := int32(g.call("gdk_event_get_event_type", event)); kind {
-	case press, release:
+	at := func() image.Point {
 		var x, y float64
 		g.call("gdk_event_get_root_coords", event, unsafe.Pointer(&x), unsafe.Pointer(&y))
-		reportButton(map[int32]string{press: "press", release: "release"}[kind], number("gdk_event_get_button"), image.Pt(int(x), int(y)))
+		return origin.Add(image.Pt(int(x), int(y)))
+	}
+	switch kind := int32(g.call("gdk_event_get_event_type", event)); kind {
+	case motion, enter:
+		reportText("hover", at().String())
+	case press, release:
+		reportButton(map[int32]string{press: "press", release: "release"}[kind], number("gdk_event_get_button"), at())
 	case double:
 		reportEvent("double")
 	case scroll:
-		var direction uint32
-		if int32(g.call("gdk_event_get_scroll_direction", event, unsafe.Pointer(&direction))) != 0 {
+		var (
+			direction uint32
+			dx, dy    float64
+		)
+		// On Wayland each step comes as a distance, and again as a made-up step, in which GTK swaps left and right.
+		if int32(g.call("gdk_event_get_scroll_deltas", event, unsafe.Pointer(&dx), unsafe.Pointer(&dy))) != 0 {
+			reportEvent("scroll " + wayOf(dx, dy))
+		} else if int32(g.call("gdk_event_get_pointer_emulated", event)) == 0 {
+			g.call("gdk_event_get_scroll_direction", event, unsafe.Pointer(&direction))
 			reportEvent("scroll " + []string{"up", "down", "left", "right"}[direction])
-		} else {
-			reportEvent("scroll smooth")
 		}
 	case key:
 		if symbol, state := number("gdk_event_get_keyval"), number("gdk_event_get_state"); symbol < 0xffe1 || symbol > 0xffee { // No modifier.

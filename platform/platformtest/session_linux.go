@@ -46,11 +46,20 @@ func NewServer(t testing.TB, arguments ...string) string {
 // NewSession starts a desktop, with extra arguments for its Xvfb.
 func NewSession(t testing.TB, arguments ...string) *Session {
 	t.Helper()
-	s := &Session{t: t, Home: ShortTempDir(t), Display: NewServer(t, arguments...)}
-	s.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "XDG_RUNTIME_DIR=" + s.Home, "LANG=C.UTF-8",
-		"DISPLAY=" + s.Display, "XDG_SESSION_TYPE=x11", "GSETTINGS_BACKEND=memory", "GTK_USE_PORTAL=0",
-	}
+	display := NewServer(t, arguments...)
+	s := newSession(t, "DISPLAY="+display, "XDG_SESSION_TYPE=x11")
+	s.Display = display
+	// The window manager runs this command once it is ready to take windows.
+	s.firstLine("openbox", "--startup", "echo ready")
+	Eventually(t, "the accessibility bus", func() bool { return strings.Contains(s.Run("xprop", "-root", "AT_SPI_BUS"), "unix:") })
+	return s
+}
+
+// newSession starts the buses, and no display server.
+func newSession(t testing.TB, environment ...string) *Session {
+	t.Helper()
+	s := &Session{t: t, Home: ShortTempDir(t)}
+	s.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "XDG_RUNTIME_DIR=" + s.Home, "LANG=C.UTF-8", "GSETTINGS_BACKEND=memory", "GTK_USE_PORTAL=0"}, environment...)
 
 	config := filepath.Join(s.Home, "bus.conf")
 	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, busConfig, s.Home), 0o600))
@@ -58,9 +67,6 @@ func NewSession(t testing.TB, arguments ...string) *Session {
 	s.Env = append(s.Env, "DBUS_SESSION_BUS_ADDRESS="+s.Bus, "DBUS_SYSTEM_BUS_ADDRESS="+s.Bus)
 
 	Start(t, s.Command("/usr/libexec/at-spi-bus-launcher", "--launch-immediately"))
-	// The window manager runs this command once it is ready to take windows.
-	s.firstLine("openbox", "--startup", "echo ready")
-	Eventually(t, "the accessibility bus", func() bool { return strings.Contains(s.Run("xprop", "-root", "AT_SPI_BUS"), "unix:") })
 	return s
 }
 

@@ -79,7 +79,7 @@ func Open(display string) (*Desktop, error) {
 
 func (d *Desktop) prepare() error {
 	if d.extension("XWAYLAND").Present {
-		return errors.New("it belongs to a Wayland session; log in to an X11 (Xorg) session instead")
+		return errors.New("it is XWayland, which shows only some windows; start Deskbridge with that session's WAYLAND_DISPLAY and XDG_SESSION_TYPE")
 	}
 	setup := xproto.Setup(d.conn)
 	if d.conn.DefaultScreen >= len(setup.Roots) {
