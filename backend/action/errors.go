@@ -65,6 +65,9 @@ func AsError(err error) *Error {
 	if errors.Is(err, platform.ErrSecureDesktop) {
 		return &Error{Code: Protected, Message: "Windows is showing its secure desktop, as for an administrator prompt. Only the person can answer it."}
 	}
+	if refusal, ok := errors.AsType[platform.Refusal](err); ok {
+		return &Error{Code: map[bool]Code{true: Protected, false: Unavailable}[refusal == platform.ErrOwnWindow], Message: string(refusal)}
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return &Error{Code: TimedOut, Message: "The action ran out of time."}
 	}

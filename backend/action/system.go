@@ -34,6 +34,7 @@ type ShellInfo struct {
 type Desktop struct {
 	Displays []platform.Display // The primary one first.
 	Pointer  image.Point
+	Limits   platform.Limits
 }
 
 // Request names an earlier request of the same caller. The door that journaled it answers.

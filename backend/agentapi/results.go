@@ -223,6 +223,7 @@ type Standing struct {
 	Stopped       bool               `json:"stopped" doc:"The person pressed Stop; all else is refused until they resume"`
 	EmergencyStop bool               `json:"emergencyStop"`
 	Display       bool               `json:"display" doc:"Apps can be used"`
+	Limits        []string           `json:"limits,omitempty" doc:"What this desktop does not allow"`
 	Apps          []string           `json:"apps"`
 	Control       bool               `json:"control" doc:"A lease is live, so medium risks raise no card"`
 	Folders       []action.Root      `json:"folders"`
@@ -238,6 +239,9 @@ func standingOf(info action.Info) *Standing {
 		OS: runtime.GOOS, Stopped: info.Paused, EmergencyStop: info.Latched, Display: info.Desktop != nil, Apps: append([]string{}, info.Apps...),
 		Control: info.Control, Folders: append([]action.Root{}, info.Roots...), Clipboard: info.Clipboard, Browser: info.Browser, Shell: info.Shell.Name,
 		AutoApproval: info.Shell.AutoApproveLeft > 0, Handles: []Handle{},
+	}
+	if info.Desktop != nil {
+		s.Limits = info.Desktop.Limits.All()
 	}
 	for _, h := range info.Shell.Handles {
 		s.Handles = append(s.Handles, handleOf(h))

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deskbridge/backend/agentapi"
@@ -52,6 +53,8 @@ type Bridge struct {
 	feed      *engine.Feed
 	parts     engine.Capabilities
 	desktop   platform.Session
+
+	sharingWanted atomic.Bool // Some caller has an app.
 
 	life    context.Context //nolint:containedctx // It ends, with the cause, when the bridge is to.
 	end     context.CancelCauseFunc
