@@ -40,6 +40,7 @@ type Apps struct {
 	encoder  imaging.Encoder
 
 	personActed atomic.Pointer[time.Time]
+	doubted     atomic.Pointer[platform.WindowID] // Where the whole screen's keys may not go before a click.
 	copied      copied
 	notices     *rate.Limiter
 }
@@ -103,7 +104,7 @@ func (a *Apps) Describe() (*action.Desktop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &action.Desktop{Displays: displays, Pointer: pointer}, nil
+	return &action.Desktop{Displays: displays, Pointer: pointer, Limits: a.desktop.Limits()}, nil
 }
 
 // Monitors is Describe in the catalogue's terms.

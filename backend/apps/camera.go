@@ -47,7 +47,10 @@ func (a *Apps) expose(ctx context.Context, s scene, root platform.ElementID, use
 func (a *Apps) captureScreen(s scene) (pixels platform.Pixels, err error) {
 	var windows []platform.Window
 	err = a.desktop.Hold(func() (err error) {
-		if windows, err = a.desktop.Windows(); err == nil {
+		if !a.unplaced() { // There the driver has our windows blank themselves.
+			windows, err = a.desktop.Windows()
+		}
+		if err == nil {
 			pixels, err = a.desktop.Capture(s.area)
 		}
 		return err
@@ -67,6 +70,9 @@ const (
 
 // captureApp draws the app's windows on a grey canvas.
 func (a *Apps) captureApp(ctx context.Context, s scene) (platform.Pixels, error) {
+	if why := a.desktop.Limits().SingleApps; why != "" {
+		return platform.Pixels{}, platform.Refusal(why)
+	}
 	size := s.pixelsOf(s.area).Size()
 	if size.X*size.Y > maxCanvas {
 		return platform.Pixels{}, action.Errorf(action.Unavailable, "The window is too large to capture.")

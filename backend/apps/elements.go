@@ -105,6 +105,9 @@ func (a *Apps) Perform(call action.Call, params action.Perform) (action.None, er
 		if !slices.Contains(e.Actions, params.Action) {
 			return action.Errorf(action.Invalid, "The element does not offer that action. Use one that it lists, or click its place.")
 		}
+		if e.Role == platform.RoleMenu && a.unplaced() { // The desktop would close it at once, since no click opened it.
+			return platform.Refusal(a.desktop.Limits().Places)
+		}
 		return g.tell(func(ctx context.Context) error { return a.desktop.Perform(ctx, e.ID, params.Action) })
 	})
 }
@@ -148,6 +151,9 @@ func (g *gesture) typeInto(e platform.Element, text string, first ...platform.Ch
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && (r != '\n' || e.Role != platform.RoleTextArea) }) {
 		return action.Errorf(action.Invalid, "This field is filled through the keyboard, so it takes no tabs, and line breaks only if it has several lines.")
 	}
+	if err := g.checkText(text); err != nil {
+		return err
+	}
 	if err := g.yield(); err != nil {
 		return err
 	}
@@ -174,6 +180,9 @@ func (g *gesture) typeInto(e platform.Element, text string, first ...platform.Ch
 // ScrollElement turns the wheel over the middle of what is in view of an element.
 func (a *Apps) ScrollElement(call action.Call, params action.ScrollElement) (action.None, error) {
 	return a.onElement(call, params.Aim, params.Pick, func(g *gesture, e platform.Element) error {
+		if err := g.checkPointer(); err != nil {
+			return err
+		}
 		inView := e.Bounds.Intersect(g.now.area)
 		if inView.Empty() {
 			return action.Errorf(action.Invalid, "The element has no place on screen to scroll at.")

@@ -24,6 +24,9 @@ func (g *gesture) raise() error {
 	if g.now.wholeScreen() || len(g.now.popups) > 0 && g.now.window.Focused { // An open menu is in front, and would close.
 		return nil
 	}
+	if g.unplaced() {
+		return g.desktop.Activate(g.now.window.ID) // It only tells whether the window has the focus.
+	}
 	if !g.now.window.Focused && len(g.now.popups) == 0 {
 		// Asked now: once we had the focus, nothing would show that keys go elsewhere.
 		if taken, err := g.desktop.KeyboardTaken(); taken || err != nil {
@@ -51,7 +54,7 @@ func (g *gesture) raise() error {
 	}
 }
 
-var errOwnWindow = action.Errorf(action.Protected, "That input would reach Deskbridge's own window, which only the person may use.")
+var errOwnWindow = action.AsError(platform.ErrOwnWindow)
 
 var errElevated = action.Errorf(action.Protected, "That window's program runs as administrator, so the system keeps input from it. Only the person can operate it.")
 
@@ -68,7 +71,11 @@ func (g *gesture) guarded(send func(stack []platform.Window) error) error {
 		if err := g.checkPopups(stack); err != nil {
 			return err
 		}
-		return send(stack)
+		sent := g.sent
+		if err = send(stack); refused(err) {
+			g.sent = sent
+		}
+		return err
 	})
 }
 
@@ -108,6 +115,7 @@ func (g *gesture) sendAt(path []image.Point, send func() error) error {
 		if err := g.desktop.MovePointer(path[0]); err != nil || send == nil {
 			return err
 		}
+		g.doubted.Store(nil)
 		return send()
 	})
 }
@@ -128,6 +136,8 @@ func (g *gesture) checkPoint(point image.Point, stack []platform.Window) error {
 		return errElevated
 	case g.now.wholeScreen():
 		return nil
+	case g.checkPointer() != nil:
+		return g.checkPointer()
 	case whose(g.desktop, hit, stack).ID != g.now.app.ID || !point.In(hit.Bounds):
 		return action.Errorf(action.Protected, "That point is covered by another window, or is not on the app. Use an element, or ask the person to uncover it.")
 	case !g.sent && (hit.ID != g.state.windowAt(point) || hit.ID == g.state.window.ID && hit.Bounds != g.state.window.Bounds):
@@ -140,20 +150,24 @@ func (g *gesture) checkPoint(point image.Point, stack []platform.Window) error {
 // keys, that same window.
 func (g *gesture) sendKeys(send func() error) error {
 	return g.guarded(func(stack []platform.Window) error {
-		index := slices.IndexFunc(stack, func(w platform.Window) bool { return w.Focused })
+		focus, doubted := focusOf(stack), g.doubted.Load()
 		switch {
-		case index >= 0 && isOwn(stack[index]):
+		case isOwn(focus):
 			return action.Errorf(action.Protected, "Deskbridge's own window has the keyboard focus. Click the window that you want first.")
-		case index >= 0 && stack[index].Elevated:
+		case focus.Elevated:
 			return errElevated
-		case g.sentKeys && (index < 0 || stack[index].ID != g.receiver):
+		case g.sentKeys && focus.ID != g.receiver:
 			return action.Errorf(action.Interrupted, "The keyboard focus moved to another window.")
-		case index < 0:
+		case g.now.wholeScreen() && doubted != nil && *doubted == focus.ID:
+			return errDoubtedFocus
+		case focus.ID == 0 && (!g.now.wholeScreen() || !g.unplaced()): // There, not every window is listed.
 			return action.Errorf(action.Stale, "No window has the keyboard focus. Click the one that you want first.")
-		case !g.now.wholeScreen() && !slices.ContainsFunc(g.now.windows(), func(w platform.Window) bool { return w.ID == stack[index].ID }):
+		case !g.now.wholeScreen() && !slices.ContainsFunc(g.now.windows(), func(w platform.Window) bool { return w.ID == focus.ID }):
 			return action.Errorf(action.Interrupted, "The app's window does not have the keyboard focus, and could not be given it.")
+		case !g.now.wholeScreen() && focus.FocusUnsure:
+			return platform.Refusal(g.desktop.Limits().Places)
 		}
-		g.receiver, g.sent, g.sentKeys = stack[index].ID, true, true
+		g.receiver, g.sent, g.sentKeys = focus.ID, true, true
 		return send()
 	})
 }

@@ -25,6 +25,9 @@ func (a *Apps) Type(call action.Call, params action.Type) (action.None, error) {
 		if err := g.takeKeyboard(false); err != nil {
 			return err
 		}
+		if err := g.checkText(params.Text); err != nil {
+			return g.insertAtFocus(params.Text, err)
+		}
 		return g.typeText(params.Text, func(afterKey bool) error {
 			if afterKey { // A tab or a line break can move the focus.
 				return g.checkFocus()
@@ -72,10 +75,11 @@ var (
 	typedKeys = map[rune]platform.Chord{'\n': {Shift: true, Key: platform.KeyEnter}, '\t': {Key: platform.KeyTab}}
 )
 
+func isKey(r rune) bool { return typedKeys[r].Key != "" }
+
 // typeText types no faster than the program takes it, and asks check before each further burst.
 func (g *gesture) typeText(whole string, check func(afterKey bool) error) error {
 	text := []rune(lineBreaks.Replace(whole))
-	isKey := func(r rune) bool { return typedKeys[r].Key != "" }
 	for typed := 0; typed < len(text); {
 		if typed > 0 {
 			if err := check(isKey(text[typed-1])); err != nil {

@@ -27,6 +27,9 @@ func (a *Apps) Launch(call action.Call, params action.Named) (action.None, error
 		return action.None{}, err
 	}
 	limit := launchLimit
+	if len(windows) > 0 && a.unplaced() { // It is as far in front as it can be put.
+		return action.None{}, nil
+	}
 	if len(windows) > 0 {
 		limit, err = raiseLimit, a.desktop.Activate(windows[0].ID)
 	} else {
@@ -53,7 +56,7 @@ func (a *Apps) awaitWindow(call action.Call, app string, limit time.Duration) er
 	for ; ; action.Sleep(ctx, launchPoll) {
 		s, err := a.locate(app)
 		switch {
-		case err == nil && (s.window.Focused && s.area == last || ctx.Err() != nil): // It may come in with an animation.
+		case err == nil && ((s.window.Focused || a.unplaced()) && s.area == last || ctx.Err() != nil): // It may come in with an animation.
 			_ = a.desktop.Drain(ctx, s.window.ID) // A busy program is shown as it is.
 			return nil
 		case ctx.Err() != nil:
@@ -76,7 +79,9 @@ func (a *Apps) Close(call action.Call, params action.Named) (action.Closure, err
 		return action.Closure{}, cmp.Or(err, notRunning(params.App))
 	}
 	for _, window := range asked {
-		if err := a.desktop.CloseWindow(window.ID); err != nil {
+		if err := a.desktop.CloseWindow(window.ID); refused(err) {
+			return action.Closure{}, err
+		} else if err != nil {
 			return action.Closure{}, action.Partly(err, "Some of its windows may have closed.")
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // matters, it must still be what the caller saw.
 func (g *gesture) reach(move action.Move, matters bool) ([]image.Point, error) {
 	point, err := g.state.view.point(move.Aim, move.X, move.Y)
-	if err != nil {
+	if err := cmp.Or(g.checkPointer(), err); err != nil {
 		return nil, err
 	}
 	if err := g.yield(); err != nil {

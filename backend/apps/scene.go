@@ -73,7 +73,9 @@ func (a *Apps) locate(id string) (scene, error) {
 			s.app, s.window = action.App{ID: id, Name: app.Name, Running: true}, window
 		}
 	}
-	if s.window.ID == 0 {
+	if s.window.ID == 0 && a.unplaced() {
+		return scene{}, action.Errorf(action.NotFound, "The app %q is closed, or offers no elements, without which this desktop does not show it. Launch it.", id)
+	} else if s.window.ID == 0 {
 		return scene{}, action.Errorf(action.NotFound, "The app %q has no window on screen: it is closed, minimised or on another workspace. Launch it to bring it up.", id)
 	}
 	for _, window := range s.windows() {

@@ -174,7 +174,12 @@ func (a *Apps) KeepFocus() (restore func(action.Call)) {
 	stack, _ := a.desktop.Windows()
 	index := slices.IndexFunc(stack, func(w platform.Window) bool { return w.Focused && !isOwn(w) })
 	return func(call action.Call) {
-		if _, err := a.awaitStillness(call); err != nil || index < 0 || a.desktop.Activate(stack[index].ID) != nil {
+		_, err := a.awaitStillness(call)
+		if a.unplaced() {
+			a.doubtFocus(focusOf(stack).ID)
+			return
+		}
+		if err != nil || index < 0 || a.desktop.Activate(stack[index].ID) != nil {
 			return
 		}
 		for start := time.Now(); time.Since(start) < raiseLimit; action.Sleep(call, raisePoll) {

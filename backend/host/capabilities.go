@@ -20,7 +20,7 @@ func (b *Bridge) openCapabilities() error {
 		return err
 	}
 	err := b.openApps()
-	onlyApps := b.grants(func(g consent.Grant) bool { return len(g.Apps) > 0 }) && !b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 || g.Browser != "" })
+	onlyApps := b.grants(hasApps) && !b.grants(func(g consent.Grant) bool { return g.Shell || len(g.Folders) > 0 || g.Browser != "" })
 	if errors.Is(err, platform.ErrNoDesktop) && !onlyApps { // The rest works without a display.
 		b.parts.NoDesktop, err = err, nil
 	}
@@ -29,6 +29,8 @@ func (b *Bridge) openCapabilities() error {
 	}
 	return b.followGrants()
 }
+
+func hasApps(g consent.Grant) bool { return len(g.Apps) > 0 }
 
 // followGrants readies what the grants in force need, and lets go of the folders and browsers that none has.
 func (b *Bridge) followGrants() error {
@@ -45,6 +47,12 @@ func (b *Bridge) followGrants() error {
 			b.parts.Apps.Prepare(c.Grant.Apps)
 		}
 	}
+	// Asked only as the first app is allowed, since a grant can be narrowed from anywhere.
+	if wanted := b.grants(hasApps); b.sharingWanted.Swap(wanted) != wanted {
+		if b.shareIfNeeded(); !wanted {
+			native.Unshare()
+		}
+	}
 	b.parts.Browser.Keep(modes)
 	return b.parts.Folders.Keep(paths)
 }
@@ -53,17 +61,13 @@ func (b *Bridge) openApps() (err error) {
 	if b.desktop, err = native.Open(); err != nil {
 		return err
 	}
-	b.closers = append(b.closers, b.desktop.Close)
+	b.closers = append(b.closers, b.desktop.Close, native.Unshare)
 	if err := b.desktop.Claim(b.host.name()); err != nil {
 		return err
 	}
 	b.parts.Apps, err = apps.New(b.desktop, apps.Options{
 		Picture: b.options.Picture, Environment: shell.WithoutSecrets(os.Environ()), AtCorner: b.authority.ReachCorner, Locked: b.authority.LockScreen,
-		StopKeys: func() {
-			if running, err := b.host.Bridge(); err == nil {
-				running.Stop()
-			}
-		},
+		StopKeys: b.host.stopBridge,
 	})
 	return err
 }

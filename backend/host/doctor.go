@@ -46,8 +46,8 @@ func finding(check string, err error, good string) Finding {
 // Requirements says what apps need of this system, and whether it is there.
 func Requirements() []platform.Requirement { return native.Requirements() }
 
-// AskFor opens the system's place for allowing one of them.
-func AskFor(name string) error { return native.Ask(name) }
+// Limits says what this desktop does not allow. With no desktop, Requirements says why.
+func Limits() platform.Limits { return native.Limits() }
 
 // Doctor tries each thing that the bridge depends on. It sends no input, and disturbs no running bridge.
 func (h *Host) Doctor(ctx context.Context) []Finding {
@@ -73,8 +73,17 @@ func (h *Host) Doctor(ctx context.Context) []Finding {
 	if slices.ContainsFunc(callers, func(c settings.Caller) bool { return c.Grant.Browser != "" }) {
 		findings = append(findings, h.checkBrowser(ctx))
 	}
-	findings = append(findings, display, pictures)
+	findings = append(findings, display)
+	for _, limit := range Limits().Lasting() {
+		findings = append(findings, Finding{Check: "desktop", Verdict: Limited, Detail: limit})
+	}
+	findings = append(findings, pictures)
 	for _, needed := range native.Requirements() {
+		if needed.Name == platform.SharingRequirement { // The portal's session is the running bridge's.
+			if running, _ := h.StatusAnywhere(); len(running.Limits) > 0 {
+				needed.Problem = running.NotShared
+			}
+		}
 		if check := strings.ToLower(needed.Name); check != display.Check {
 			findings = append(findings, Finding{Check: check, Verdict: Good, Detail: "available"})
 			if needed.Problem != "" {
@@ -107,5 +116,9 @@ func checkDisplay(ctx context.Context) Finding {
 		return finding("display", err, "")
 	}
 	seen, err := capability.Observe(action.Call{Context: ctx}, action.Capture{Target: action.Target{App: action.PrimaryScreen}})
-	return finding("display", cmp.Or(err, seen.PictureErr), fmt.Sprintf("%dx%d; capture works, and the person's input is seen", seen.Window.Dx(), seen.Window.Dy()))
+	capture := "capture works"
+	if desktop.Limits().Sharing != "" { // Trying it would raise the desktop's dialog.
+		capture, seen.PictureErr = "the portal offers capture and input", nil
+	}
+	return finding("display", cmp.Or(err, seen.PictureErr), fmt.Sprintf("%dx%d; %s, and the person's input is seen", seen.Window.Dx(), seen.Window.Dy(), capture))
 }

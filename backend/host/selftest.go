@@ -36,8 +36,12 @@ func SelfTest(ctx context.Context, withClipboard bool, report func(Finding)) err
 	if err != nil {
 		return err
 	}
-	displays, err := session.Displays()
-	err = errors.Join(err, session.Claim("deskbridge doctor --self-test"))
+	defer native.Unshare()
+	if err = session.Claim("deskbridge doctor --self-test"); err == nil {
+		err = native.AwaitSharing(ctx, session)
+	}
+	displays, displaysErr := session.Displays()
+	err = errors.Join(err, displaysErr)
 	if session.Close(); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deskbridge/platform/freedesktop"
+	"deskbridge/platform/native"
 
 	"github.com/ebitengine/purego"
 )
@@ -39,22 +40,26 @@ var gtk = sync.OnceValue(func() (g struct {
 	setFocusOnMap, setKeepAbove, setUrgencyHint func(uintptr, int32)
 },
 ) {
-	library, err := purego.Dlopen("libgtk-3.so.0", purego.RTLD_NOW)
-	if err != nil {
-		slog.Error("Cards will not be raised", "cause", err)
-		return g
-	}
-	for name, function := range map[string]any{
+	registerGTK(map[string]any{
 		"g_idle_add": &g.idleAdd, "gtk_window_list_toplevels": &g.toplevels, "g_list_nth_data": &g.item, "g_list_free": &g.free,
 		"gtk_widget_show": &g.show, "gtk_widget_hide": &g.hide, "gtk_window_iconify": &g.iconify, "gtk_window_deiconify": &g.deiconify,
 		"gtk_window_stick": &g.stick, "gtk_window_unstick": &g.unstick, "gtk_window_get_title": &g.title, "gtk_widget_get_window": &g.surface,
 		"gdk_window_get_state": &g.state, "gtk_window_is_active": &g.isActive, "gtk_window_set_focus_on_map": &g.setFocusOnMap,
 		"gtk_window_set_keep_above": &g.setKeepAbove, "gtk_window_set_urgency_hint": &g.setUrgencyHint,
-	} {
-		purego.RegisterLibFunc(function, library, name)
-	}
+	})
 	return g
 })
+
+func registerGTK(functions map[string]any) {
+	library, err := purego.Dlopen("libgtk-3.so.0", purego.RTLD_NOW)
+	if err != nil {
+		slog.Error("Cards will not be raised", "cause", err)
+		return
+	}
+	for name, function := range functions {
+		purego.RegisterLibFunc(function, library, name)
+	}
+}
 
 var (
 	mainThreadWork = make(chan func(), 16)
@@ -73,21 +78,32 @@ func onMainThread(do func()) {
 	}
 }
 
+// eachWindow goes through all of this process's, menus and dialogs included. Call it on the main thread.
+func eachWindow(do func(window uintptr)) {
+	g := gtk()
+	list := g.toplevels()
+	defer g.free(list)
+	for i := uint32(0); g.item(list, i) != 0; i++ {
+		do(g.item(list, i))
+	}
+}
+
 func withWindow(do func(window uintptr)) {
 	onMainThread(func() {
-		g := gtk()
-		list := g.toplevels()
-		defer g.free(list)
-		for i := uint32(0); g.item(list, i) != 0; i++ {
-			if window := g.item(list, i); g.title(window) == title {
+		eachWindow(func(window uintptr) {
+			if gtk().title(window) == title {
 				do(window)
 			}
-		}
+		})
 	})
 }
 
 // raiseQuietly puts the window above all others, on every workspace, and leaves the focus where it is.
+// Wayland has no such thing, and a window that appears there takes the focus. So the notification and the tray must do.
 func raiseQuietly() (lower func()) {
+	if native.IsWayland() {
+		return func() {}
+	}
 	const iconified = 1 << 1
 	var (
 		g            = gtk()

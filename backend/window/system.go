@@ -15,14 +15,23 @@ type About struct {
 
 // About describes this installation.
 func (w *Window) About() About {
-	return About{Version: host.Version(), StopShortcut: platform.StopShortcut, StartAtLogin: startup.Login.Installed()}
+	about := About{Version: host.Version(), StopShortcut: platform.StopShortcut, StartAtLogin: startup.Login.Installed()}
+	if host.Limits().StopKeys != "" {
+		about.StopShortcut = "Bind keys to: deskbridge stop"
+	}
+	return about
 }
 
 // Requirements tries what apps need of this system.
 func (w *Window) Requirements() []platform.Requirement { return host.Requirements() }
 
+// Limits says what this desktop never allows.
+func (w *Window) Limits() []string { return host.Limits().Lasting() }
+
 // AskFor opens the system's place for allowing a requirement.
-func (w *Window) AskFor(name string) error { return host.AskFor(name) }
+func (w *Window) AskFor(name string) error {
+	return w.do(func(h *host.Host) error { return h.AskFor(name) })
+}
 
 // SetStartAtLogin has Deskbridge start with the session, or no longer.
 func (w *Window) SetStartAtLogin(on bool) error {
