@@ -47,6 +47,11 @@ func printStatus(h *host.Host, status host.Status) {
 	if status.EmergencyStop {
 		say("         The emergency stop is on.")
 	}
+	for _, limit := range append([]string{status.NotShared}, status.Limits...) {
+		if limit != "" {
+			say("Desktop: %s", limit)
+		}
+	}
 	if device := status.Device; device != nil {
 		say("Account: %s on %s, device %s", device.User, device.Homeserver, device.ID)
 	}

@@ -128,6 +128,9 @@ func printChanges(h *host.Host, shown host.Status) host.Status {
 			say("Apps cannot be used: %s.", status.NoDesktop)
 		}
 	}
+	if status.NotShared != shown.NotShared {
+		say("%s", cmp.Or(status.NotShared, "The screen is shared."))
+	}
 	if status.ServerURL != shown.ServerURL {
 		say("%s", serverState(status))
 	}
@@ -149,7 +152,11 @@ func printChanges(h *host.Host, shown host.Status) host.Status {
 func printConnection(status host.Status) {
 	switch status.Connection {
 	case host.Online:
-		say("Desktop bridge online. Ctrl+C here or %s anywhere stops it; the pointer in the top-left corner ends control.", platform.StopShortcut)
+		elsewhere := platform.StopShortcut
+		if host.Limits().StopKeys != "" {
+			elsewhere = "deskbridge stop"
+		}
+		say("Desktop bridge online. Ctrl+C here or %s anywhere stops it; the pointer in the top-left corner ends control.", elsewhere)
 	case host.Reconnecting:
 		say("Offline, and trying again: %s.", status.Problem)
 	case host.Off, host.Connecting:

@@ -29,4 +29,7 @@ func (b *Bridge) Stop() {
 }
 
 // Resume lets agents observe again after Stop.
-func (b *Bridge) Resume() { b.authority.Resume() }
+func (b *Bridge) Resume() {
+	b.authority.Resume()
+	b.shareIfNeeded()
+}

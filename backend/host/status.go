@@ -37,6 +37,8 @@ type Status struct {
 	SignedOut  bool       `json:"signedOut,omitempty"` // The problem is that the device is gone.
 	Holder     string     `json:"holder,omitempty"`    // Who runs the bridge.
 	NoDesktop  string     `json:"noDesktop,omitempty"` // Why apps cannot be used.
+	NotShared  string     `json:"notShared,omitempty"` // What the desktop's own dialog has not allowed.
+	Limits     []string   `json:"limits,omitempty"`    // What this desktop never allows.
 
 	Server    ServerMode `json:"server"`
 	ServerURL string     `json:"serverUrl,omitempty"` // While it listens.
@@ -134,6 +136,9 @@ func (b *Bridge) describe(status *Status) error {
 	view := b.authority.View()
 	status.Holder, status.Card, status.LAN = b.host.name(), b.Card(), b.describeLAN()
 	status.Stopped, status.EmergencyStop = view.Paused, view.Latched
+	if b.sharingWanted.Load() {
+		status.NotShared, status.Limits = b.desktop.Limits().Sharing, b.desktop.Limits().Lasting()
+	}
 	for i := range status.Callers {
 		c := &status.Callers[i]
 		standing := view.Caller(c.ID)

@@ -57,6 +57,9 @@ func Run(assets fs.FS, start Options) (err error) {
 	if err := os.Setenv("WEBKIT_DISABLE_DMABUF_RENDERER", "1"); err != nil {
 		return err
 	}
+	if err := offerShield(); err != nil {
+		return err
+	}
 	started := make(chan context.Context, 1)
 	f := &wailsFrame{page: sync.OnceValue(func() context.Context { return <-started })}
 	w, end := New(start.Storage, f)

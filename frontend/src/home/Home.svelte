@@ -6,6 +6,7 @@
   import CallerName from "../parts/CallerName.svelte";
   import NoAgent from "../parts/NoAgent.svelte";
   import Notice from "../parts/Notice.svelte";
+  import Sharing from "../settings/Sharing.svelte";
   import Shell from "../shell/Shell.svelte";
   import { plain, sentence } from "../text";
   import Control from "./Control.svelte";
@@ -33,6 +34,7 @@
 {#if status.noDesktop}
   <Notice kind="caution">Apps cannot be used. {sentence(status.noDesktop)}</Notice>
 {/if}
+{#if status.notShared && !status.stopped}<Sharing problem={status.notShared} />{/if}
 {#if status.emergencyStop}
   <Notice kind="error">
     The pointer reached the top-left corner, so control is off.

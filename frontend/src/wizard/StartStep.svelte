@@ -6,6 +6,7 @@
   import Failure from "../parts/Failure.svelte";
   import Notice from "../parts/Notice.svelte";
   import Requirements from "../settings/Requirements.svelte";
+  import Sharing from "../settings/Sharing.svelte";
   import { plain, sentence } from "../text";
 
   const {
@@ -42,6 +43,7 @@
   </div>
 {:else}
   <h1 tabindex="-1">{arrived ? "Your agent is connected" : "Try it"}</h1>
+  {#if status.notShared}<Sharing problem={status.notShared} />{/if}
   {#if arrived}
     <Notice kind="good">A command has arrived: {titleOf(arrived.action)} · {plain(arrived.outcome)}</Notice>
     <p class="muted">Home is where you grant control. Activity shows each thing that the agent does and sees.</p>
