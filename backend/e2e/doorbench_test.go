@@ -158,10 +158,12 @@ func browserRows(shop *site) []timed {
 	field, open, start := `"ref": "input[type=text]"`, row("open", page, "", `"targetUrl": "`+shop.URL+`/form"`), row("start", ``, "", ``)
 	stop, closing := row("stop", ``, "", ``), row("close", ``, "", ``, open.gate)
 	start.before, stop.before = []gate{stop.gate}, []gate{start.gate}
-	open.before = append(closing.before, closing.gate)
+	open.before = slices.Concat(closing.before, []gate{closing.gate})
 	return []timed{
 		row("status", ``, "", ``), row("profiles", ``, "", ``), row("tabs", ``, "", ``), row("snapshot", ``, "", ``), row("screenshot", ``, "", ``),
-		row("console", ``, "", ``), row("pdf", ``, "", ``), {gate: load[1], before: load[:1]}, row("focus", `"tab": 1`, "", `"targetId": "1"`),
+		row("console", ``, "", ``), row("pdf", ``, "", ``),
+		{gate: load[1], before: load[:1]},
+		row("focus", `"tab": 1`, "", `"targetId": "1"`),
 		act("wait", `"text": "Order"`, ``), act("click", `"ref": "h1"`, ``), act("hover", `"ref": "h1"`, ``), act("type", field+`, "text": "x"`, ``),
 		act("press", `"keys": "end"`, `"key": "End"`), act("drag", `"ref": "h1", "endRef": "input[type=text]"`, `"startRef": "h1", "endRef": "input[type=text]"`),
 		act("select", `"ref": "select", "values": ["Large"]`, ``), act("fill", `"fields": [{`+field+`, "value": "x"}]`, ``),

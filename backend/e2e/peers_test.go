@@ -68,8 +68,8 @@ func newOffice(t testing.TB, overMatrix bool) *office {
 	return o
 }
 
-func (c *computer) signIn(flags ...string) {
-	c.succeed(append([]string{"login", "--user-id", c.owner.User, "--homeserver", c.server}, flags...)...)
+func (c *computer) signIn() {
+	c.succeed("login", "--user-id", c.owner.User, "--homeserver", c.server)
 }
 
 // add makes a computer that can be paired with.
