@@ -36,7 +36,7 @@ tasks:
       - task: test-setup
       - task: lint
       - task: cross-build
-      - go test -race -count=1 -timeout 20m -p 1 ./...
+      - go test -race -count=1 -timeout 20m -p 1 -parallel 4 ./... # Most tests wait more than they compute.
 
   bench:
     desc: Time every action through every door, beside cua-driver
@@ -44,7 +44,7 @@ tasks:
       - task: test-setup
       - build/packages libreoffice-calc libreoffice-gtk3 imagemagick hsetroot mate-backgrounds
       - npm --prefix backend/e2e/cua ci --ignore-scripts --no-audit --no-fund --loglevel error
-      - go test -run '^$' -bench '{{.CLI_ARGS | default "."}}' -benchtime 15x -timeout 0 -p 1 ./backend/...
+      - go test -run '^$' -bench '{{.CLI_ARGS | default "."}}' -benchtime 7x -timeout 0 -p 1 ./backend/...
 
   pictures:
     desc: Make the icon and the README's picture again

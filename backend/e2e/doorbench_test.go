@@ -75,6 +75,8 @@ func (d *doors) appRows() []timed {
 			d.ok(control, s)
 		}
 	}
+	whole, region := onThePad("screen.capture", ``, "screenshot", "", ``, "screenshot", onPad), onThePad("screen.region", spot+`, "width": 200, "height": 100`, "screenshot", "", `"region": [300, 300, 200, 100]`, "", ``)
+	region.before = []gate{whole.gate} // A session's coordinates are those of its last picture.
 	editor := object{"app": "org.xfce.mousepad"}
 	return []timed{
 		statusRow,
@@ -83,8 +85,7 @@ func (d *doors) appRows() []timed {
 		plainly("window.list", ``, "", "window", `"action": "list"`, "", ``),
 		plainly("screen.monitors", ``, "", "window", `"action": "monitors"`, "", ``),
 		desktopRow.named("screen.capture,desktop"),
-		onThePad("screen.capture", ``, "screenshot", "", ``, "screenshot", onPad),
-		onThePad("screen.region", spot+`, "width": 200, "height": 100`, "screenshot", "", `"region": [300, 300, 200, 100]`, "", ``),
+		region, whole,
 		treeRow,
 		onThePad("screen.capture", `"includeElements": true`, "screenshot", "", `"elements": true`, "get_app_state", onPad).named("tree+picture").against("get_window_state", ``),
 		onThePad("screen.waitFor", `"name": "Save"`, "ui", "wait", `"title": "Save"`, "", ``),
