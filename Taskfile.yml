@@ -5,11 +5,11 @@ includes:
   package: build/package.yml
 
 vars:
-  APP_PACKAGES: gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev libturbojpeg0
+  APP_PACKAGES: gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev libturbojpeg0 at-spi2-core tesseract-ocr tesseract-ocr-eng
   TEST_PACKAGES: >-
-    xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin at-spi2-core
+    xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin
     fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
-    mousepad gnome-text-editor libgtk-4-bin featherpad chromium tesseract-ocr tesseract-ocr-eng xclip systemd libglib2.0-bin iproute2 util-linux
+    mousepad gnome-text-editor libgtk-4-bin featherpad chromium xclip systemd libglib2.0-bin iproute2 util-linux
     sway swaylock mutter pipewire wireplumber xdg-desktop-portal xdg-desktop-portal-gnome
     wine wine64 binutils-mingw-w64-x86-64
   APP_TAGS: desktop,production,webkit2_41
