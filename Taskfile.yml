@@ -36,7 +36,7 @@ tasks:
       - task: test-setup
       - task: lint
       - task: cross-build
-      - go test -race -count=1 -timeout 20m -p 1 -parallel 4 ./... # Most tests wait more than they compute.
+      - go test -race -count=1 -timeout 20m -p 1 ./...
 
   bench:
     desc: Time every action through every door, beside cua-driver

@@ -205,7 +205,12 @@ func TestWindowAddsAndRemovesAFolder(t *testing.T) {
 	p.click("Access")
 	p.click("Add Folder…")
 	w.session.Run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Allow a Folder", "windowactivate", "--sync")
-	w.session.Person("type", "--delay", "30", w.folder+"/")
+	w.session.Person("type", "/")
+	// GTK drops the keys that arrive while its location field opens.
+	platformtest.Eventually(t, "the path in the picker", func() bool {
+		w.session.Person("key", "ctrl+a", "type", "--delay", "30", w.folder+"/")
+		return strings.Contains(p.text(), " "+w.folder+"/")
+	})
 	p.click("Open")
 	p.find("Remove " + w.folder)
 	assert.Equal(t, "a", w.agent.ok("read_file", w.at("a.txt", 0)).Get("text").Str)
