@@ -55,6 +55,9 @@ func isolated(t testing.TB) bool {
 	inner.Stderr = inner.Stdout
 	require.NoError(t, inner.Run(), "%s", &output)
 	require.NotContains(t, output.String(), "no tests to run")
+	if selector == "test.bench" {
+		t.SkipNow() // It has run there, and would be repeated here for its own time.
+	}
 	return false
 }
 

@@ -4,8 +4,8 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+	"golang.org/x/sys/unix"
 )
 
 func (p *page) close() { p.session.Run("wmctrl", "-i", "-c", p.window) }
@@ -144,13 +145,11 @@ func BenchmarkIdleWindow(b *testing.B) {
 	p := c.openWindow()
 	used := func() (total time.Duration) {
 		for _, pid := range strings.Fields(c.session.Run("pgrep", "--session", fmt.Sprint(p.Process.Pid))) {
-			threads, _ := filepath.Glob("/proc/" + pid + "/task/*/schedstat")
-			for _, path := range threads {
-				var ran time.Duration
-				text, _ := os.ReadFile(path)
-				_, _ = fmt.Sscan(string(text), &ran)
-				total += ran
-			}
+			// The clock of a process, as clock_getcpuclockid makes it, also counts threads that have ended.
+			id, _ := strconv.Atoi(pid)
+			var ran unix.Timespec
+			require.NoError(b, unix.ClockGettime(int32(^id<<3|2), &ran))
+			total += time.Duration(ran.Nano())
 		}
 		return total
 	}
