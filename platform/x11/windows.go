@@ -64,15 +64,15 @@ func (d *Desktop) HiddenWindows() ([]platform.Window, error) {
 	return windows, nil
 }
 
-// KeyboardTaken implements [platform.Windows]. The only way to tell is to try to take it.
+// KeyboardTaken implements [platform.Windows]. The only way to tell is to try to take it. That would make
+// the focused program lose its focus for a moment, and with it keys or an edit in place. So we try for
+// an unmapped window, which always fails: the server names another's grab before it names the window.
 func (d *Desktop) KeyboardTaken() (bool, error) {
-	attempt := xproto.GrabKeyboard(d.conn, false, d.root, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync)
-	xproto.UngrabKeyboard(d.conn, xproto.TimeCurrentTime)
-	reply, err := attempt.Reply()
+	reply, err := xproto.GrabKeyboard(d.conn, false, d.helper, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
 	if err != nil {
 		return false, errLost
 	}
-	return reply.Status != xproto.GrabStatusSuccess, nil
+	return reply.Status != xproto.GrabStatusNotViewable, nil
 }
 
 // WindowAt implements [platform.Windows].

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"deskbridge/platform"
@@ -68,6 +69,29 @@ func TestTypingIsExactOnAnyLayoutAndLeavesItAsItWas(t *testing.T) {
 			assert.Equal(t, before, s.Run("xmodmap", "-pke"))
 		})
 	}
+}
+
+func TestAskingWhoHasTheKeyboardDisturbsNoFocus(t *testing.T) {
+	s := stage(t)
+	other, err := xgb.NewConnDisplay(s.Display)
+	require.NoError(t, err)
+	defer other.Close()
+	root := xproto.Setup(other).DefaultScreen(other).Root
+	require.NoError(t, xproto.ChangeWindowAttributesChecked(other, xproto.Window(s.Focused().ID), xproto.CwEventMask, []uint32{xproto.EventMaskFocusChange}).Check())
+	taken, err := s.Desktop.KeyboardTaken()
+	require.NoError(t, err)
+	assert.False(t, taken)
+	other.Sync()
+	event, _ := other.PollForEvent()
+	assert.Nil(t, event)
+
+	_, err = xproto.GrabKeyboard(other, false, root, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
+	require.NoError(t, err)
+	event, _ = other.PollForEvent()
+	assert.IsType(t, xproto.FocusOutEvent{}, event)
+	taken, err = s.Desktop.KeyboardTaken()
+	require.NoError(t, err)
+	assert.True(t, taken)
 }
 
 func TestLeftHandedMouseStillSelects(t *testing.T) {
