@@ -9,7 +9,7 @@ vars:
   TEST_PACKAGES: >-
     xvfb xauth openbox xdotool x11-utils x11-xkb-utils x11-xserver-utils xkb-data dbus dbus-bin
     fonts-dejavu-core adwaita-icon-theme gnome-keyring wmctrl i3lock xcompmgr xterm
-    mousepad gnome-text-editor libgtk-4-bin featherpad chromium xclip systemd libglib2.0-bin iproute2 util-linux
+    mousepad gnome-text-editor libgtk-4-bin featherpad chromium firefox-esr xclip systemd libglib2.0-bin iproute2 util-linux
     sway swaylock mutter pipewire wireplumber xdg-desktop-portal xdg-desktop-portal-gnome
     wine wine64 binutils-mingw-w64-x86-64
   APP_TAGS: desktop,production,webkit2_41

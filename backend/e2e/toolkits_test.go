@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -68,13 +69,8 @@ func TestNoteIsWrittenAndSavedByElementsAlone(t *testing.T) {
 	}
 }
 
-// withChromium opens a page, which posts what its form holds to the channel.
-func (c *computer) withChromium(rows int) (app, <-chan url.Values) {
-	posted := c.installChromium(rows)
-	return c.withApp("chromium").launch(), posted
-}
-
-func (c *computer) installChromium(rows int) <-chan url.Values {
+// serveForm returns the address of a page, which posts what its form holds to the channel.
+func (c *computer) serveForm(rows int) (string, <-chan url.Values) {
 	posted := make(chan url.Values, 1)
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost && r.ParseForm() == nil {
@@ -92,30 +88,67 @@ func (c *computer) installChromium(rows int) <-chan url.Values {
 		site.CloseClientConnections()
 		site.Close()
 	})
+	return site.URL, posted
+}
+
+func (c *computer) installChromium(rows int) <-chan url.Values {
+	page, posted := c.serveForm(rows)
 	flags := "--no-first-run --disable-gpu --disable-background-networking --disable-component-update --disable-sync --password-store=basic " +
 		`"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"`
 	if os.Geteuid() == 0 {
 		flags += " --no-sandbox"
 	}
-	c.install("chromium", "Name=Chromium\nStartupWMClass=chromium\nExec=chromium "+flags+" "+site.URL)
+	c.install("chromium", "Name=Chromium\nStartupWMClass=chromium\nExec=chromium "+flags+" "+page)
 	return posted
 }
 
+func (c *computer) withChromium(rows int) (app, <-chan url.Values) {
+	posted := c.installChromium(rows)
+	return c.withApp("chromium").launch(), posted
+}
+
+// firefoxSettings keep it from every named host, and from greeting a new user.
+const firefoxSettings = `user_pref("network.dns.disabled", true);
+user_pref("network.trr.mode", 5);
+user_pref("browser.aboutwelcome.enabled", false);
+user_pref("browser.preonboarding.enabled", false);
+user_pref("termsofuse.bypassNotification", true);
+user_pref("datareporting.policy.dataSubmissionEnabled", false);
+user_pref("browser.startup.homepage_override.mstone", "ignore");
+user_pref("signon.rememberSignons", false);
+`
+
+func (c *computer) withFirefox(rows int) (app, <-chan url.Values) {
+	page, posted := c.serveForm(rows)
+	profile := filepath.Join(c.home, "firefox")
+	require.NoError(c.t, os.Mkdir(profile, 0o700))
+	require.NoError(c.t, os.WriteFile(filepath.Join(profile, "user.js"), []byte(firefoxSettings), 0o600))
+	c.install("firefox-esr", "Name=Firefox\nStartupWMClass=firefox-esr\nExec=firefox-esr --profile "+profile+" "+page)
+	return c.withApp("firefox-esr").launch(), posted
+}
+
 func TestFormOnALargePageIsSentByElementsAlone(t *testing.T) {
-	a, posted := newComputer(t).withChromium(1400)
+	t.Run("Chromium", func(t *testing.T) { sendForm(newComputer(t).withChromium(1400)) })
+	t.Run("Firefox", func(t *testing.T) { sendForm(newComputer(t).withFirefox(1400)) })
+}
+
+func sendForm(a app, posted <-chan url.Values) {
+	t := a.t
 	a.at("Button Send", nil)
 	state := a.observe()
 	assert.NotContains(t, state.Raw, "swordfish")
 	assert.True(t, state.Get("truncated").Bool())
 	assert.Contains(t, state.Get("note").Str, "Pass query")
 	assert.Greater(t, len(state.Get("elements").Array()), 128)
-	assert.JSONEq(t, `["Row 57"]`, a.ok("get_app_state", object{"app": a.id, "query": "row 57"}).Get(`state.elements.#(role=="AXStaticText")#.name`).Raw)
+	found := a.ok("get_app_state", object{"app": a.id, "query": "row 57"}).Get("state.elements").Raw
+	assert.Equal(t, []string{`"Row 57"`}, regexp.MustCompile(`"Row \d+"`).FindAllString(found, -1))
 	subtree := a.ok("get_app_state", a.at("WebArea Form", nil)).Get("state")
 	assert.Equal(t, "AXWebArea", subtree.Get("elements.0.role").Str)
 	assert.False(t, find(subtree, "Button Reload").Exists())
 
 	a.do("set_value", "TextField Name", object{"value": "Zoë"})
 	a.do("type_text", "TextArea Note", object{"text": note})
+	assert.Equal(t, note, find(a.observe(), "TextArea Note").Get("value").Str)
 	assert.True(t, find(a.do("click_element", "CheckBox Agree", nil), "CheckBox Agree").Get("value").Bool(), "the reply shows the effect")
 	a.do("click_element", "ComboBox Size", nil)
 	assert.Equal(t, "L", find(a.do("click_element", "MenuItem L", nil), "ComboBox Size").Get("value").Str)

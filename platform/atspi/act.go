@@ -79,6 +79,9 @@ func (d *Driver) Perform(ctx context.Context, id platform.ElementID, action plat
 	}
 }
 
+// needsKeys is true of every field in a browser: Firefox says that it has made a change, and makes none.
+func (n node) needsKeys(f facts) bool { return !f.has("EditableText") || n.program.isBrowser() }
+
 // SetValue implements [platform.Elements].
 func (d *Driver) SetValue(ctx context.Context, id platform.ElementID, value string) error {
 	n, f, err := d.findToChange(ctx, id)
@@ -92,7 +95,7 @@ func (d *Driver) SetValue(ctx context.Context, id platform.ElementID, value stri
 			return fmt.Errorf("%w: it takes a number from %g to %g", platform.ErrDeclined, low, high)
 		}
 		return n.ask(properties+"Set", prefix+"Value", "CurrentValue", dbus.MakeVariant(number)).store()
-	case !f.has("EditableText"):
+	case n.needsKeys(f):
 		return platform.ErrNeedsKeys
 	}
 	if err := n.ask("EditableText.SetTextContents", value).succeeded(); err != nil {
@@ -107,7 +110,7 @@ func (d *Driver) InsertText(ctx context.Context, id platform.ElementID, text str
 	if err != nil {
 		return err
 	}
-	if !f.has("EditableText") {
+	if n.needsKeys(f) {
 		return platform.ErrNeedsKeys
 	}
 	at := max(0, answer[int32](n.property("Text", "CaretOffset")))

@@ -163,6 +163,7 @@ const (
 	gtk4     = "GTK"
 	qt       = "Qt"
 	chromium = "Chromium"
+	gecko    = "Gecko"
 	webKit   = "" // The process of a page has no root to ask.
 )
 
@@ -178,6 +179,9 @@ type program struct {
 	socket  string     // Its path.
 	toolkit string
 }
+
+// isBrowser reports whether its tree is a copy, kept by one process, of pages that live in others.
+func (p *program) isBrowser() bool { return p.toolkit == chromium || p.toolkit == gecko }
 
 func (d *Driver) program(ctx context.Context, name string) (*program, error) {
 	bus, err := d.connect(ctx)
@@ -261,7 +265,7 @@ func (d *Driver) WatchTree(id platform.ElementID) func(context.Context) {
 	return func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, treeLag)
 		defer cancel()
-		for seen := before; p.meet(ctx) == nil && p.toolkit == chromium && ctx.Err() == nil; {
+		for seen := before; p.meet(ctx) == nil && p.isBrowser() && ctx.Err() == nil; {
 			time.Sleep(treeQuiet)
 			now := p.changes.Load()
 			if now == seen && now != before {

@@ -94,7 +94,7 @@ func (n node) value(f facts, name string) (value any, settable bool) {
 		value = f.states.any(stateChecked | statePressed)
 	case f.role == platform.RoleComboBox && !f.states.any(stateEditable):
 		list := n
-		if n.program.toolkit == chromium {
+		if n.program.isBrowser() {
 			list = n.sibling(answer[reference](n.ask("Accessible.GetChildAtIndex", int32(0))))
 		}
 		if chosen := answer[reference](list.ask("Selection.GetSelectedChild", int32(0))); !chosen.isNull() {
@@ -127,8 +127,15 @@ func (n node) text(start, length int) string {
 	if end <= start {
 		return ""
 	}
-	return answer[string](n.ask("Text.GetText", int32(start), int32(end)))
+	text := answer[string](n.ask("Text.GetText", int32(start), int32(end)))
+	if n.program.toolkit == gecko {
+		return geckoPadding.ReplaceAllString(text, "$1")
+	}
+	return text
 }
+
+// geckoPadding matches the mark that Firefox adds to each character that takes two UTF-16 units.
+var geckoPadding = regexp.MustCompile(`([\x{10000}-\x{10FFFF}])\x{FEFF}`)
 
 // tidy trims a name, and drops the marks that stand for children within text.
 func tidy(text string) string {
@@ -174,7 +181,7 @@ func (n node) actions(f facts) []platform.ElementAction {
 	for i, question := range questions {
 		actions[i] = actionNames[strings.ToLower(answer[string](question))]
 		switch {
-		case actions[i] == platform.ActionPress && f.role == platform.RoleTextField && n.program.toolkit != chromium:
+		case actions[i] == platform.ActionPress && f.role == platform.RoleTextField && !n.program.isBrowser():
 			actions[i] = platform.ActionConfirm
 		case actions[i] == platform.ActionShowMenu && len(actions) == 1: // How Qt opens a menu of the menu bar.
 			actions[i] = platform.ActionPress
