@@ -40,6 +40,12 @@ func TestContract(t *testing.T) {
 	runContract(t, session, program)
 }
 
+func TestContractUnderMutterOnX11(t *testing.T) {
+	program, session := padProgram(t), platformtest.NewMutterOnX11(t)
+	session.Enter()
+	runContract(t, session, program)
+}
+
 func TestContractUnderSwayAtAFractionalScale(t *testing.T) {
 	program, sway := padProgram(t), platformtest.NewSway(t, "output HEADLESS-1 scale 1.5")
 	sway.Enter()

@@ -46,11 +46,26 @@ func NewServer(t testing.TB, arguments ...string) string {
 // NewSession starts a desktop, with extra arguments for its Xvfb.
 func NewSession(t testing.TB, arguments ...string) *Session {
 	t.Helper()
+	s := newUnmanaged(t, arguments...)
+	// The window manager runs this command once it is ready to take windows.
+	s.firstLine("openbox", "--startup", "echo ready")
+	return s
+}
+
+// NewMutterOnX11 starts a desktop with GNOME's window manager, which is also a compositor.
+func NewMutterOnX11(t testing.TB) *Session {
+	t.Helper()
+	s := newUnmanaged(t)
+	Start(t, s.Command("mutter", "--x11", "--sm-disable"))
+	Eventually(t, "mutter", func() bool { return strings.Contains(s.Run("xprop", "-root", "_NET_WORKAREA"), "=") })
+	return s
+}
+
+func newUnmanaged(t testing.TB, arguments ...string) *Session {
+	t.Helper()
 	display := NewServer(t, arguments...)
 	s := newSession(t, "DISPLAY="+display, "XDG_SESSION_TYPE=x11")
 	s.Display = display
-	// The window manager runs this command once it is ready to take windows.
-	s.firstLine("openbox", "--startup", "echo ready")
 	Eventually(t, "the accessibility bus", func() bool { return strings.Contains(s.Run("xprop", "-root", "AT_SPI_BUS"), "unix:") })
 	return s
 }

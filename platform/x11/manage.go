@@ -36,7 +36,6 @@ func (d *Desktop) CloseWindow(window platform.WindowID) error {
 
 // Minimize implements [platform.Windows].
 func (d *Desktop) Minimize(window platform.WindowID) error {
-	const iconic = 3
 	return d.ask(window, d.atoms.changeState, iconic)
 }
 

@@ -35,7 +35,10 @@ func (d *Desktop) Windows() ([]platform.Window, error) {
 		describing.Go(func() {
 			// Some window managers make their frames override-redirect, but a popup is its own client.
 			client := d.client(top)
-			windows[i], _ = d.describe(top, client, attributes.OverrideRedirect && client == top)
+			state := d.property(client, d.atoms.state)
+			if window, _ := d.describe(top, client, attributes.OverrideRedirect && client == top); !isIconic(state) {
+				windows[i] = window
+			}
 		})
 	}
 	describing.Wait()
@@ -50,12 +53,21 @@ func (d *Desktop) Windows() ([]platform.Window, error) {
 	return windows, nil
 }
 
+// iconic is the WM_STATE of a window that is minimised or on another workspace. Mutter keeps those mapped.
+const iconic = 3
+
+func isIconic(state xproto.GetPropertyCookie) bool {
+	fields := words(state)
+	return len(fields) > 0 && fields[0] == iconic
+}
+
 // HiddenWindows implements [platform.Windows]. Their ids are those of the programs' own windows.
 func (d *Desktop) HiddenWindows() ([]platform.Window, error) {
 	var windows []platform.Window
 	for _, id := range words(d.property(d.root, d.atoms.clients)) {
 		client := xproto.Window(id)
-		if attributes, err := xproto.GetWindowAttributes(d.conn, client).Reply(); err == nil && attributes.MapState != xproto.MapStateViewable {
+		state := d.property(client, d.atoms.state)
+		if attributes, err := xproto.GetWindowAttributes(d.conn, client).Reply(); err == nil && (isIconic(state) || attributes.MapState != xproto.MapStateViewable) {
 			if window, exists := d.describe(client, client, false); exists {
 				windows = append(windows, window)
 			}
