@@ -225,6 +225,9 @@ func (d *doors) sample(door string, row timed, earlier int) time.Duration {
 	}
 	if door == "cua" {
 		defer time.Sleep(time.Second) // Deskbridge takes its input for the person's.
+		if !strings.HasPrefix(row.rival, "get_") {
+			d.rival.call("get_window_state", d.rivalApp) // It takes input only after a picture.
+		}
 		time.Sleep(agentPause)
 		return timeOf(d.b, d.rival.call(row.rival, with(members(row.asked), map[bool]object{true: d.rivalApp}[row.rival != "get_desktop_state"])))
 	}

@@ -199,7 +199,6 @@ func BenchmarkDoors(b *testing.B) {
 			has := slices.ContainsFunc(slices.Concat(own, inBrowser), func(row timed) bool { return row.action == listed.Name })
 			require.True(b, has || listed.Name == "shell.check" || listed.Name == "shell.kill", "%s is not timed", listed.Name)
 		}
-		d.rival.call("get_window_state", d.rivalApp) // It takes no input before that.
 		d.time(b, own...)
 		d.timeHandles(b)
 		b.Run("browser", func(b *testing.B) {

@@ -126,11 +126,10 @@ func (d *Driver) InsertText(ctx context.Context, id platform.ElementID, text str
 		length = len(utf16.Encode([]rune(text)))
 		span = length
 	}
-	err = n.ask("EditableText.InsertText", at, text, int32(length)).succeeded()
-	if err := n.verify(err == nil && n.text(int(at), span) == text); err != nil {
-		return err
-	}
-	return n.ask("Text.SetCaretOffset", at+int32(span)).store(new(bool))
+	// Sent together, all are answered before the program lays out the new text.
+	end = at + int32(span)
+	change, held, caret := n.ask("EditableText.InsertText", at, text, int32(length)), n.ask("Text.GetText", at, end), n.ask("Text.SetCaretOffset", end)
+	return cmp.Or(n.verify(change.succeeded() == nil && answer[string](held) == text), caret.store(new(bool)))
 }
 
 func (n node) verify(exact bool) error {
