@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"maunium.net/go/mautrix"
 )
@@ -56,11 +57,17 @@ func Normalize(server string) (string, error) {
 		text = "https://" + text
 	}
 	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
+	if err != nil || !namesHost(address) || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
 		return "", fmt.Errorf("%q is not a homeserver; give a name such as example.org, or a URL such as https://matrix.example.org", server)
 	}
 	host := strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"https": ":443", "http": ":80"}[address.Scheme])
 	return (&url.URL{Scheme: address.Scheme, Host: host}).String() + strings.TrimRight(address.EscapedPath(), "/"), nil
+}
+
+// namesHost is false for an IPv6 zone that is not ASCII, which could not be read again once it was saved.
+func namesHost(address *url.URL) bool {
+	_, zone, _ := strings.Cut(address.Host, "%")
+	return address.Hostname() != "" && !strings.ContainsFunc(zone, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 func wellKnown(ctx context.Context, base string) (homeserver string, found bool) {

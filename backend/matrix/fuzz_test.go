@@ -16,6 +16,7 @@ func FuzzNormalize(f *testing.F) {
 	f.Add(" Example.org ")
 	f.Add("a:443:443")
 	f.Add("[fe80::1%25eth0]:443")
+	f.Add("[::%25\x8c]")
 	f.Add("HTTP://[::1]:80/a%20b//")
 	f.Fuzz(func(t *testing.T, server string) {
 		if once, err := Normalize(server); err == nil {
