@@ -30,7 +30,7 @@ func (a *Apps) Type(call action.Call, params action.Type) (action.None, error) {
 		}
 		return g.typeText(params.Text, func(afterKey bool) error {
 			if afterKey { // A tab or a line break can move the focus.
-				return g.checkFocus()
+				return g.followFocus()
 			}
 			return nil
 		})
@@ -59,14 +59,34 @@ func (g *gesture) checkFocus() error {
 		return err
 	}
 	tree, err := g.readTree(g.call, g.now, "")
+	g.focused = platform.Element{}
 	for _, e := range tree.Elements {
 		if e.Focused && e.Role == platform.RoleSecureField {
 			return errSecure
 		} else if e.Focused {
-			g.state.touched[e.ID] = true
+			g.state.touched[e.ID], g.focused = true, e
 		}
 	}
 	return err
+}
+
+// A tree gets focusLimit to show where a key has moved the focus.
+const (
+	focusLimit = 400 * time.Millisecond
+	focusPoll  = 10 * time.Millisecond
+)
+
+// followFocus is checkFocus after a tab or a line break. A program may have read the key and not yet
+// acted on it, so a focus that seems to have stayed is believed at once only in a text area.
+func (g *gesture) followFocus() error {
+	before := g.focused
+	for start := time.Now(); ; action.Sleep(g.call, focusPoll) {
+		err := cmp.Or(g.call.Permit(), g.checkFocus())
+		moved := g.focused.ID != "" && g.focused.ID != before.ID
+		if err != nil || moved || before.ID == "" || before.Role == platform.RoleTextArea || time.Since(start) > focusLimit {
+			return err
+		}
+	}
 }
 
 var (
