@@ -100,10 +100,14 @@ func (h *Host) ask(asked request) (status Status, err error) {
 	if err = json.NewEncoder(conn).Encode(asked); err == nil {
 		err = json.NewDecoder(conn).Decode(&status)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		return status, nil
+	case !answers(h.store.Dir): // A bridge that ends drops those who were still waiting.
+		return Status{}, ErrNotRunning
+	default:
 		return Status{}, fmt.Errorf("%s did not answer: %w", holderOf(h.store.Dir).Name, err)
 	}
-	return status, nil
 }
 
 // answers reports whether a bridge runs on a storage folder.
