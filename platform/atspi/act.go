@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/godbus/dbus/v5"
 
@@ -82,6 +83,16 @@ func (d *Driver) Perform(ctx context.Context, id platform.ElementID, action plat
 // needsKeys is true of every field in a browser: Firefox says that it has made a change, and makes none.
 func (n node) needsKeys(f facts) bool { return !f.has("EditableText") || n.program.isBrowser() }
 
+// measure returns a text's length as the toolkit takes it, and its span in offsets. GTK has bytes
+// and characters; Qt has UTF-16 units for both.
+func (n node) measure(text string) (length, span int32) {
+	if n.program.toolkit == qt {
+		units := int32(len(utf16.Encode([]rune(text))))
+		return units, units
+	}
+	return int32(len(text)), int32(utf8.RuneCountInString(text))
+}
+
 // SetValue implements [platform.Elements].
 func (d *Driver) SetValue(ctx context.Context, id platform.ElementID, value string) error {
 	n, f, err := d.findToChange(ctx, id)
@@ -98,10 +109,13 @@ func (d *Driver) SetValue(ctx context.Context, id platform.ElementID, value stri
 	case n.needsKeys(f):
 		return platform.ErrNeedsKeys
 	}
-	if err := n.ask("EditableText.SetTextContents", value).succeeded(); err != nil {
+	// Sent together, all are answered before the program lays out the new text.
+	_, span := n.measure(value)
+	change, held, count := n.ask("EditableText.SetTextContents", value), n.ask("Text.GetText", int32(0), span), n.property("Text", "CharacterCount")
+	if err := change.succeeded(); err != nil {
 		return err
 	}
-	return n.verify(n.text(0, math.MaxInt16) == value)
+	return n.verify(answer[string](held) == value && answer[int32](count) == span)
 }
 
 // InsertText implements [platform.Elements].
@@ -120,15 +134,9 @@ func (d *Driver) InsertText(ctx context.Context, id platform.ElementID, text str
 			return n.verify(false)
 		}
 	}
-	// GTK takes the length in bytes and counts offsets in characters. Qt does both in UTF-16 units.
-	length, span := len(text), len([]rune(text))
-	if n.program.toolkit == qt {
-		length = len(utf16.Encode([]rune(text)))
-		span = length
-	}
-	// Sent together, all are answered before the program lays out the new text.
-	end = at + int32(span)
-	change, held, caret := n.ask("EditableText.InsertText", at, text, int32(length)), n.ask("Text.GetText", at, end), n.ask("Text.SetCaretOffset", end)
+	length, span := n.measure(text)
+	end = at + span
+	change, held, caret := n.ask("EditableText.InsertText", at, text, length), n.ask("Text.GetText", at, end), n.ask("Text.SetCaretOffset", end)
 	return cmp.Or(n.verify(change.succeeded() == nil && answer[string](held) == text), caret.store(new(bool)))
 }
 
@@ -160,6 +168,6 @@ func (d *Driver) ReadValue(ctx context.Context, id platform.ElementID, limit int
 	if err != nil {
 		return "", err
 	}
-	text := n.text(0, limit)
+	text := n.text(limit)
 	return text, ctx.Err()
 }

@@ -108,7 +108,7 @@ func (n node) value(f facts, name string) (value any, settable bool) {
 	case f.has("Text") && (f.role.TakesText() || f.role == platform.RoleCell || name == "" && n.program.toolkit != chromium):
 		// Chromium repeats a paragraph's text in its children.
 		settable = writable && f.states.any(stateEditable) && (f.role.TakesText() || f.has("EditableText"))
-		if text := n.text(0, platform.MaxTextLength); f.role.TakesText() {
+		if text := n.text(platform.MaxTextLength); f.role.TakesText() {
 			value = text
 		} else if text = tidy(text); text != "" && text != name {
 			value = text
@@ -122,12 +122,12 @@ func (f facts) isNumber() bool {
 }
 
 // text returns up to length characters. Some toolkits give nothing for a range past the end.
-func (n node) text(start, length int) string {
-	end := min(start+length, int(answer[int32](n.property("Text", "CharacterCount"))))
-	if end <= start {
+func (n node) text(length int) string {
+	end := min(length, int(answer[int32](n.property("Text", "CharacterCount"))))
+	if end <= 0 {
 		return ""
 	}
-	text := answer[string](n.ask("Text.GetText", int32(start), int32(end)))
+	text := answer[string](n.ask("Text.GetText", int32(0), int32(end)))
 	if n.program.toolkit == gecko {
 		return geckoPadding.ReplaceAllString(text, "$1")
 	}
