@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"maunium.net/go/mautrix"
 )
@@ -52,22 +51,24 @@ func discover(ctx context.Context, server string) (string, error) {
 
 // Normalize returns a homeserver's address in the form in which addresses are saved and compared.
 func Normalize(server string) (string, error) {
+	normal := normalForm(server)
+	if normal == "" || normalForm(normal) != normal { // What is saved must read the same again.
+		return "", fmt.Errorf("%q is not a homeserver; give a name such as example.org, or a URL such as https://matrix.example.org", server)
+	}
+	return normal, nil
+}
+
+func normalForm(server string) string {
 	text := strings.TrimSpace(server)
 	if !strings.Contains(text, "://") {
 		text = "https://" + text
 	}
 	address, err := url.Parse(text)
-	if err != nil || !namesHost(address) || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
-		return "", fmt.Errorf("%q is not a homeserver; give a name such as example.org, or a URL such as https://matrix.example.org", server)
+	if err != nil || address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
+		return ""
 	}
 	host := strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"https": ":443", "http": ":80"}[address.Scheme])
-	return (&url.URL{Scheme: address.Scheme, Host: host}).String() + strings.TrimRight(address.EscapedPath(), "/"), nil
-}
-
-// namesHost is false for an IPv6 zone that is not ASCII, which could not be read again once it was saved.
-func namesHost(address *url.URL) bool {
-	_, zone, _ := strings.Cut(address.Host, "%")
-	return address.Hostname() != "" && !strings.ContainsFunc(zone, func(r rune) bool { return r > unicode.MaxASCII })
+	return (&url.URL{Scheme: address.Scheme, Host: host}).String() + strings.TrimRight(address.EscapedPath(), "/")
 }
 
 func wellKnown(ctx context.Context, base string) (homeserver string, found bool) {
