@@ -168,7 +168,7 @@ func (g *gesture) typeInto(e platform.Element, text string, first ...platform.Ch
 			return err
 		}
 	}
-	return g.typeText(text, func(bool) error {
+	return g.typeText(text, func(rune) error {
 		// A page can move the focus as it is typed in, even to a secure field.
 		if now, err := g.inspect(action.Element{Element: e}); err != nil || now.Focused {
 			return err

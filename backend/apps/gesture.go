@@ -18,7 +18,7 @@ type gesture struct {
 
 	began    time.Time         // When the person was found still.
 	receiver platform.WindowID // Where the last events went.
-	focused  platform.Element  // What had the focus at the last check, if anything.
+	focus    focus             // As of the last check.
 	sent     bool              // Something may have had an effect.
 	sentKeys bool
 	readBack bool   // The program has shown that it has the change.

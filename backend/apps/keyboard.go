@@ -28,9 +28,9 @@ func (a *Apps) Type(call action.Call, params action.Type) (action.None, error) {
 		if err := g.checkText(params.Text); err != nil {
 			return g.insertAtFocus(params.Text, err)
 		}
-		return g.typeText(params.Text, func(afterKey bool) error {
-			if afterKey { // A tab or a line break can move the focus.
-				return g.followFocus()
+		return g.typeText(params.Text, func(last rune) error {
+			if isKey(last) { // A tab or a line break can move the focus.
+				return g.followFocus(last)
 			}
 			return nil
 		})
@@ -49,46 +49,6 @@ func (g *gesture) takeKeyboard(leaves bool) error {
 	return g.checkFocus()
 }
 
-// checkFocus refuses keys for a secure field, where an app's elements can tell.
-func (g *gesture) checkFocus() error {
-	if g.now.wholeScreen() {
-		return nil
-	}
-	g.receiver = g.now.window.ID
-	if err := g.drain(); err != nil { // It has then seen that it has the focus.
-		return err
-	}
-	tree, err := g.readTree(g.call, g.now, "")
-	g.focused = platform.Element{}
-	for _, e := range tree.Elements {
-		if e.Focused && e.Role == platform.RoleSecureField {
-			return errSecure
-		} else if e.Focused {
-			g.state.touched[e.ID], g.focused = true, e
-		}
-	}
-	return err
-}
-
-// A tree gets focusLimit to show where a key has moved the focus.
-const (
-	focusLimit = 400 * time.Millisecond
-	focusPoll  = 10 * time.Millisecond
-)
-
-// followFocus is checkFocus after a tab or a line break. A program may have read the key and not yet
-// acted on it, so a focus that seems to have stayed is believed at once only in a text area.
-func (g *gesture) followFocus() error {
-	before := g.focused
-	for start := time.Now(); ; action.Sleep(g.call, focusPoll) {
-		err := cmp.Or(g.call.Permit(), g.checkFocus())
-		moved := g.focused.ID != "" && g.focused.ID != before.ID
-		if err != nil || moved || before.ID == "" || before.Role == platform.RoleTextArea || time.Since(start) > focusLimit {
-			return err
-		}
-	}
-}
-
 var (
 	lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// Enter without Shift would send a chat message.
@@ -98,11 +58,11 @@ var (
 func isKey(r rune) bool { return typedKeys[r].Key != "" }
 
 // typeText types no faster than the program takes it, and asks check before each further burst.
-func (g *gesture) typeText(whole string, check func(afterKey bool) error) error {
+func (g *gesture) typeText(whole string, check func(last rune) error) error {
 	text := []rune(lineBreaks.Replace(whole))
 	for typed := 0; typed < len(text); {
 		if typed > 0 {
-			if err := check(isKey(text[typed-1])); err != nil {
+			if err := check(text[typed-1]); err != nil {
 				return err
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -70,6 +69,7 @@ func TestNoteIsWrittenAndSavedByElementsAlone(t *testing.T) {
 }
 
 // serveForm returns the address of a page, which posts what its form holds to the channel.
+// Its text area takes a tenth of a second over a tab for each character that it holds.
 func (c *computer) serveForm(rows int) (string, <-chan url.Values) {
 	posted := make(chan url.Values, 1)
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -77,8 +77,9 @@ func (c *computer) serveForm(rows int) (string, <-chan url.Values) {
 			posted <- r.PostForm
 		}
 		_, _ = io.WriteString(w, `<!doctype html><meta charset="utf-8"><title>Form</title><form method="post">
-			<label>Name <input name="name" value="old"></label> <input type="password" aria-label="Secret" value="swordfish">
-			<textarea name="note" aria-label="Note"></textarea> <label><input type="checkbox" name="agree">Agree</label> <button>Send</button>
+			<label>Name <input name="name" value="old"></label> <textarea name="note" aria-label="Note"
+			onkeydown="if (event.key == 'Tab') for (const end = Date.now() + this.value.length * 100; Date.now() < end;);"></textarea>
+			<input type="password" name="secret" aria-label="Secret" value="swordfish"> <label><input type="checkbox" name="agree">Agree</label> <button>Send</button>
 			<select name="size" aria-label="Size"><option>S<option>L</select></form>`)
 		for row := range rows {
 			fmt.Fprintf(w, `<div style="font-size: 9px">Row %d <a href="#%[1]d">open %[1]d</a> <a href="#%[1]d">edit</a></div>`, row)
@@ -128,11 +129,18 @@ func (c *computer) withFirefox(rows int) (app, <-chan url.Values) {
 }
 
 func TestFormOnALargePageIsSentByElementsAlone(t *testing.T) {
-	t.Run("Chromium", func(t *testing.T) { sendForm(newComputer(t).withChromium(1400)) })
-	t.Run("Firefox", func(t *testing.T) { sendForm(newComputer(t).withFirefox(1400)) })
+	t.Run("Chromium", func(t *testing.T) {
+		a, posted := newComputer(t).withChromium(1400)
+		sendForm(a, posted, `#(role=="AXStaticText")#.name`)
+	})
+	t.Run("Firefox", func(t *testing.T) {
+		a, posted := newComputer(t).withFirefox(1400)
+		sendForm(a, posted, `#(role=="AXGroup")#.value`)
+	})
 }
 
-func sendForm(a app, posted <-chan url.Values) {
+// sendForm takes the path to where this browser's elements have plain text.
+func sendForm(a app, posted <-chan url.Values, texts string) {
 	t := a.t
 	a.at("Button Send", nil)
 	state := a.observe()
@@ -140,8 +148,8 @@ func sendForm(a app, posted <-chan url.Values) {
 	assert.True(t, state.Get("truncated").Bool())
 	assert.Contains(t, state.Get("note").Str, "Pass query")
 	assert.Greater(t, len(state.Get("elements").Array()), 128)
-	found := a.ok("get_app_state", object{"app": a.id, "query": "row 57"}).Get("state.elements").Raw
-	assert.Equal(t, []string{`"Row 57"`}, regexp.MustCompile(`"Row \d+"`).FindAllString(found, -1))
+	found := a.ok("get_app_state", object{"app": a.id, "query": "row 57"}).Get("state.elements")
+	assert.Equal(t, `["Row 57"]`, found.Get(texts).Raw)
 	subtree := a.ok("get_app_state", a.at("WebArea Form", nil)).Get("state")
 	assert.Equal(t, "AXWebArea", subtree.Get("elements.0.role").Str)
 	assert.False(t, find(subtree, "Button Reload").Exists())
@@ -155,7 +163,26 @@ func sendForm(a app, posted <-chan url.Values) {
 	a.ok("hover", a.aimed(object{"x": 500, "y": 500})) // A cut state still takes coordinates.
 	a.do("click_element", "Button Send", nil)
 	platformtest.Eventually(t, "the form", func() bool { return len(posted) > 0 })
-	require.Equal(t, url.Values{"name": {"Zoë"}, "note": {strings.ReplaceAll(note, "\n", "\r\n")}, "agree": {"on"}, "size": {"L"}}, <-posted)
+	require.Equal(t, url.Values{"name": {"Zoë"}, "note": {strings.ReplaceAll(note, "\n", "\r\n")}, "secret": {"swordfish"}, "agree": {"on"}, "size": {"L"}}, <-posted)
+}
+
+func TestTextStopsWhereATabLeavesATextAreaForAPassword(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	posted := c.installChromium(100)
+	s := c.serve([]string{"--allow-app", "chromium"}, "--allow-control")
+	s.ok("app.launch", object{"app": "chromium"})
+	s.ok("screen.waitFor", object{"name": "Send", "timeoutMs": 30000})
+	for _, before := range []string{"a", "much slower"} {
+		s.ok("element.setValue", object{"name": "Note", "value": before})
+		assert.JSONEq(t, `["protected", true]`, s.command("keyboard.type", object{"text": "!\tguess"}).Get("error.[code,partial]").Raw)
+		platformtest.Eventually(t, "the focus to move", func() bool {
+			return s.ok("screen.queryElements", nil).Get(`elements.#(name=="Secret").focused`).Bool()
+		})
+	}
+	s.ok("element.click", object{"name": "Send"})
+	platformtest.Eventually(t, "the form", func() bool { return len(posted) > 0 })
+	assert.Equal(t, url.Values{"name": {"old"}, "note": {"much slower!"}, "secret": {"swordfish"}, "size": {"S"}}, <-posted)
 }
 
 func TestEntryThatHidesItsTextIsSecureInGTK4(t *testing.T) {
