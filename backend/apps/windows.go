@@ -165,7 +165,9 @@ func (a *Apps) Minimize(call action.Call, params action.OneWindow) (action.Windo
 
 // Maximize fills a display with a window.
 func (a *Apps) Maximize(call action.Call, params action.OneWindow) (action.Window, error) {
-	return a.manage(call, params, func(w appWindow) error { return a.desktop.Maximize(w.ID) }, func(before, now appWindow) bool { return now.Bounds != before.Bounds })
+	return a.manage(call, params, func(w appWindow) error { return a.desktop.Maximize(w.ID) }, func(before, now appWindow) bool {
+		return now.Bounds.Size() != before.Bounds.Size() // Its place also changes while it is being brought up.
+	})
 }
 
 // KeepFocus returns a function that gives the focus back to the window that has it now. Answering a
