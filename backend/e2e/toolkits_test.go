@@ -143,13 +143,14 @@ func TestFormOnALargePageIsSentByElementsAlone(t *testing.T) {
 func sendForm(a app, posted <-chan url.Values, texts string) {
 	t := a.t
 	a.at("Button Send", nil)
+	platformtest.Becomes(t, `["Row 57"]`, func() string { // The rows arrive after the form.
+		return a.ok("get_app_state", object{"app": a.id, "query": "row 57"}).Get("state.elements").Get(texts).Raw
+	})
 	state := a.observe()
 	assert.NotContains(t, state.Raw, "swordfish")
 	assert.True(t, state.Get("truncated").Bool())
 	assert.Contains(t, state.Get("note").Str, "Pass query")
 	assert.Greater(t, len(state.Get("elements").Array()), 128)
-	found := a.ok("get_app_state", object{"app": a.id, "query": "row 57"}).Get("state.elements")
-	assert.Equal(t, `["Row 57"]`, found.Get(texts).Raw)
 	subtree := a.ok("get_app_state", a.at("WebArea Form", nil)).Get("state")
 	assert.Equal(t, "AXWebArea", subtree.Get("elements.0.role").Str)
 	assert.False(t, find(subtree, "Button Reload").Exists())

@@ -184,10 +184,14 @@ func (s *stage) find(p *shown, list func() ([]platform.Window, error)) platform.
 
 // focus returns a pad's window, once it has the focus and has stopped moving.
 func (s *stage) focus(p *shown) (window platform.Window) {
-	if s.Limits().Places == "" { // Otherwise it has the focus for being new.
-		s.must(s.Activate(max(s.find(p, s.Windows).ID, s.find(p, s.HiddenWindows).ID)))
-	}
+	var asked time.Time
 	becomes(s, "the test window has the focus", true, func() bool {
+		// Where windows cannot be arranged, it has the focus for being new. One that is still being minimised can lose it again.
+		id := max(s.find(p, s.Windows).ID, s.find(p, s.HiddenWindows).ID)
+		if s.Limits().Places == "" && id != 0 && !window.Focused && time.Since(asked) > 2*time.Second {
+			s.must(s.Activate(id))
+			asked = time.Now()
+		}
 		before := window
 		time.Sleep(50 * time.Millisecond)
 		window = s.find(p, s.Windows)
