@@ -35,8 +35,13 @@ func (g *gesture) checkFocus() error {
 			g.state.touched[e.ID], g.focus.element, g.focus.inPage = true, e, inPage(tree, e)
 		}
 	}
+	if tree.Cut && g.focus.element.ID == "" {
+		return errFocusUnread
+	}
 	return err
 }
+
+var errFocusUnread = action.Errorf(action.Protected, "The app's tree is too large to tell whether a secure field has the focus. Type into an element, or click one that is listed.")
 
 func inPage(tree platform.Tree, e platform.Element) bool {
 	for e.Role != platform.RoleWebArea && e.Parent >= 0 {
@@ -59,7 +64,7 @@ const (
 	focusPoll  = 10 * time.Millisecond
 )
 
-var errFocusUnknown = action.Errorf(action.Protected, "The app has not shown where a tab or line break left the focus, and it has a secure field. Observe, and send the rest by itself.")
+var errFocusUnmoved = action.Errorf(action.Protected, "The app has not shown where a tab or line break left the focus, and it has a secure field. Observe, and send the rest by itself.")
 
 // followFocus is checkFocus after a tab or a line break, which a program may have read and not yet acted on.
 func (g *gesture) followFocus(key rune) error {
@@ -71,7 +76,7 @@ func (g *gesture) followFocus(key rune) error {
 		case err != nil || before.keeps(key) || now != "" && now != before.element.ID:
 			return err
 		case late && g.focus.nearSecure:
-			return errFocusUnknown
+			return errFocusUnmoved
 		case late:
 			return nil
 		}

@@ -94,13 +94,17 @@ func (c *computer) serveForm(rows int) (string, <-chan url.Values) {
 
 func (c *computer) installChromium(rows int) <-chan url.Values {
 	page, posted := c.serveForm(rows)
+	c.installChromiumAt(page)
+	return posted
+}
+
+func (c *computer) installChromiumAt(page string) {
 	flags := "--no-first-run --disable-gpu --disable-background-networking --disable-component-update --disable-sync --password-store=basic " +
 		`"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"`
 	if os.Geteuid() == 0 {
 		flags += " --no-sandbox"
 	}
 	c.install("chromium", "Name=Chromium\nStartupWMClass=chromium\nExec=chromium "+flags+" "+page)
-	return posted
 }
 
 func (c *computer) withChromium(rows int) (app, <-chan url.Values) {
@@ -184,6 +188,22 @@ func TestTextStopsWhereATabLeavesATextAreaForAPassword(t *testing.T) {
 	s.ok("element.click", object{"name": "Send"})
 	platformtest.Eventually(t, "the form", func() bool { return len(posted) > 0 })
 	assert.Equal(t, url.Values{"name": {"old"}, "note": {"much slower!"}, "secret": {"swordfish"}, "size": {"S"}}, <-posted)
+}
+
+func TestNoKeysGoToAFocusBeyondACutTree(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	page := filepath.Join(c.home, "deep.html")
+	deep := strings.Repeat(`<div role="group" aria-label="level">`, 100)
+	require.NoError(t, os.WriteFile(page, []byte(`<input aria-label="Name">`+deep+`<input type="password" autofocus>`), 0o600))
+	c.installChromiumAt(page)
+	s := c.serve([]string{"--allow-app", "chromium"}, "--allow-control")
+	s.ok("app.launch", object{"app": "chromium"})
+	platformtest.Becomes(t, "protected", func() string { return s.command("keyboard.hotkey", object{"keys": "end"}).Get("error.code").Str })
+	assert.Contains(t, s.command("keyboard.type", object{"text": "guess"}).Get("error.message").Str, "too large to tell")
+	s.ok("keyboard.type", object{"name": "Name", "text": "by "})
+	s.ok("keyboard.type", object{"text": "keys"})
+	s.ok("screen.waitFor", object{"text": "by keys"})
 }
 
 func TestEntryThatHidesItsTextIsSecureInGTK4(t *testing.T) {
