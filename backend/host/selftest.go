@@ -19,8 +19,9 @@ import (
 // PadCommand is the subcommand with which this program shows the self-test's window.
 const PadCommand = "self-test-window"
 
-// selfTestPatience is how long a check waits for what should happen at once.
-const selfTestPatience = 10 * time.Second
+// selfTestPatience is how long a check waits for what should happen at once. On a busy computer, a
+// window manager can take many seconds over the changes of layout that typing needs.
+const selfTestPatience = 30 * time.Second
 
 // SelfTest runs the driver contract against a window of its own, and reports each finding as it
 // comes. It moves the pointer and types, so it refuses while a bridge holds the session. No finding
