@@ -96,18 +96,6 @@ func (d *Desktop) WindowAt(point image.Point) (platform.WindowID, error) {
 	return platform.WindowID(reply.Child), nil
 }
 
-// Hold implements [platform.Windows] with a server grab, to which our input socket is immune.
-func (d *Desktop) Hold(fn func() error) error {
-	d.awaitReplay()
-	d.hold.Lock()
-	defer d.hold.Unlock()
-	if xproto.GrabServerChecked(d.conn).Check() != nil {
-		return errLost
-	}
-	defer xproto.UngrabServer(d.conn)
-	return fn()
-}
-
 // focus returns the root's child that receives keys, or zero.
 func (d *Desktop) focus() (xproto.Window, error) {
 	reply, err := xproto.GetInputFocus(d.conn).Reply()

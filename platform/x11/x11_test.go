@@ -3,11 +3,15 @@
 package x11
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"image"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -92,6 +96,45 @@ func TestAskingWhoHasTheKeyboardDisturbsNoFocus(t *testing.T) {
 	taken, err = s.Desktop.KeyboardTaken()
 	require.NoError(t, err)
 	assert.True(t, taken)
+}
+
+func TestInputGoesOnInAHoldThatBeganDuringAQuestion(t *testing.T) {
+	d, err := Open(platformtest.NewServer(t))
+	require.NoError(t, err)
+	var moves atomic.Int32
+	const wanted = 3000
+	var working sync.WaitGroup
+	for range 2 {
+		working.Go(func() {
+			for err := error(nil); err == nil && moves.Load() < wanted; {
+				_, _, err = d.Pointer()
+			}
+		})
+	}
+	working.Go(func() {
+		for moves.Load() < wanted && d.Hold(func() error { return d.MovePointer(image.Pt(100, 100)) }) == nil {
+			moves.Add(1)
+		}
+	})
+	platformtest.Becomes(t, wanted, moves.Load)
+	working.Wait()
+	d.Close()
+}
+
+func TestHoldIsTakenAnewWhenTheServerSetsInputAside(t *testing.T) {
+	d, err := Open(platformtest.NewServer(t))
+	require.NoError(t, err)
+	const noOperation, wanted = 127, 20
+	var moves atomic.Int32
+	go func() {
+		for err := error(nil); err == nil && moves.Load() < wanted; moves.Add(1) {
+			// The server is still reading these when the grab comes.
+			_, err = d.input.socket.conn.Write(bytes.Repeat(request(noOperation, 0), 2_000_000))
+			assert.NoError(t, cmp.Or(err, d.Hold(func() error { return d.MovePointer(image.Pt(100, 100)) })))
+		}
+	}()
+	platformtest.Becomes(t, wanted, moves.Load)
+	d.Close()
 }
 
 func TestLeftHandedMouseStillSelects(t *testing.T) {
