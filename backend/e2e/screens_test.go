@@ -233,6 +233,7 @@ func TestPageShowsRunsAndSavesOneAsAFunction(t *testing.T) {
 	assert.Equal(t, "again", pad.Title())
 
 	b.click("Clear")
+	b.shows("Nothing to show yet")
 	s.code("screen.capture", object{"app": hostile})
 	b.shows(`The app "` + hostile + `" is not allowed`)
 	waiting := s.later(control, steps(step("keyboard.type", object{"text": "a"}), step("screen.waitFor", object{"name": "Never", "timeoutMs": 120_000}), step("keyboard.type", object{"text": "b"})))
