@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -49,7 +50,7 @@ func Main(arguments []string) int {
 	p := &program{log: heldWriter{to: os.Stderr}, changed: make(chan struct{}, 1)}
 	root := &cobra.Command{
 		Use: "deskbridge", Short: "Let AI agents use this computer, on terms set here",
-		SilenceErrors: true, SilenceUsage: true,
+		Version: fmt.Sprintf("%s %s/%s", host.Version(), runtime.GOOS, runtime.GOARCH), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().StringVarP(&p.storage, "storage-path", "s", "", "storage folder (default: DESKBRIDGE_STORAGE_PATH, or your data folder)")
 	cobra.EnableCommandSorting = false

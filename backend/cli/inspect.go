@@ -135,7 +135,7 @@ func (p *program) version() *cobra.Command {
 		if *asJSON {
 			return printJSON(map[string]string{"version": host.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH})
 		}
-		say("deskbridge %s %s/%s", host.Version(), runtime.GOOS, runtime.GOARCH)
+		say("deskbridge %s", command.Root().Version)
 		return nil
 	}
 	return command
