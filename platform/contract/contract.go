@@ -187,10 +187,11 @@ func (s *stage) focus(p *shown) (window platform.Window) {
 	var asked time.Time
 	becomes(s, "the test window has the focus", true, func() bool {
 		// Where windows cannot be arranged, it has the focus for being new. One that is still being minimised can lose it again.
-		id := max(s.find(p, s.Windows).ID, s.find(p, s.HiddenWindows).ID)
-		if s.Limits().Places == "" && id != 0 && !window.Focused && time.Since(asked) > 2*time.Second {
-			s.must(s.Activate(id))
-			asked = time.Now()
+		if s.Limits().Places == "" && !window.Focused && time.Since(asked) > 2*time.Second {
+			if id := max(s.find(p, s.Windows).ID, s.find(p, s.HiddenWindows).ID); id != 0 {
+				s.must(s.Activate(id))
+				asked = time.Now()
+			}
 		}
 		before := window
 		time.Sleep(50 * time.Millisecond)
