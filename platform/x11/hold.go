@@ -39,9 +39,12 @@ func (d *Desktop) grab() error {
 			xproto.UngrabServer(d.conn)
 			close(ungrabbed)
 		})
-		if err := in.socket.send(nil); giveUp.Stop() {
+		err := in.socket.send(nil)
+		if giveUp.Stop() {
 			return err
-		} else if <-ungrabbed; err != nil {
+		}
+		<-ungrabbed // Otherwise it could end the next grab.
+		if err != nil {
 			return err
 		}
 	}
